@@ -1,0 +1,1 @@
+//! The attributes that cuda_std exports, #[kernel] above all.

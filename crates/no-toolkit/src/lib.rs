@@ -1,0 +1,1 @@
+//! Stands in for find_cuda_helper, so that cust builds with no CUDA toolkit.

@@ -1,0 +1,1 @@
+//! Devices, buffers, streams and typed kernel launches, on a GPU or the simulator.

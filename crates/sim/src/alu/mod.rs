@@ -1,0 +1,52 @@
+//! The instructions that only compute: registers in, registers out, each lane on its own.
+
+use crate::registers::{Mask, Registers};
+
+/// The type of an operand, which decides the part of [`Registers`] that holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Pred,
+    B8,
+    B16,
+    B32,
+    B64,
+    U8,
+    U16,
+    U32,
+    U64,
+    S8,
+    S16,
+    S32,
+    S64,
+    F16,
+    F16x2,
+    Bf16,
+    Bf16x2,
+    F32,
+    F64,
+}
+
+/// Where an instruction's operands are in [`Registers`]: the results, then the sources.
+pub(crate) type Slots = [u32; 6];
+
+/// Computes the results in the active lanes, and leaves the other lanes as they are.
+/// A result may be one of the sources.
+pub(crate) type Run = fn(&mut Registers, &Slots, Mask);
+
+/// One instruction with all of its modifiers, such as `fma.rn.ftz.f32`.
+pub(crate) struct Form {
+    pub run: Run,
+    /// The operands' types, in the order of [`Slots`].
+    pub operands: Vec<Type>,
+    /// How many of the operands are results.
+    pub results: usize,
+    /// Floating-point operations in each lane: 2 for `fma`.
+    pub flops: u8,
+    /// Goes into the last of the [`Slots`], for modifiers that are read at run time.
+    pub modifiers: u32,
+}
+
+/// Finds the form of `mnemonic` with this many results (2 for `setp p|q`) and sources.
+pub(crate) fn lookup(_mnemonic: &str, _results: usize, _sources: usize) -> Option<Form> {
+    None
+}

@@ -1,0 +1,74 @@
+//! What the caller says about one launch.
+
+/// One PTX parameter of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Its name in the Rust source, or in the PTX where no note gives one.
+    pub name: String,
+    /// Its PTX type, such as `u64`; `b8` for a struct.
+    pub ptx_type: String,
+    pub size: u32,
+    pub align: u32,
+    /// The fingerprint of its Rust layout, where a note gives one.
+    pub layout: Option<String>,
+}
+
+/// The type of a buffer's elements.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Element {
+    /// As Rust spells it, such as `f32`.
+    pub name: String,
+    pub size: u32,
+}
+
+/// An allocation that a launch is given, described so that findings can speak of its elements.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    /// Where the allocation starts.
+    pub address: u64,
+    /// The index of the PTX parameter that carries it, which gives it its name.
+    pub parameter: usize,
+    pub element: Element,
+    /// Its extents, outermost first: `[rows, cols]` for a matrix.
+    pub extents: Vec<u64>,
+    /// The bytes that the kernel must write, for an output.
+    pub must_write: Option<std::ops::Range<u64>>,
+}
+
+/// One launch.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub dynamic_shared_bytes: u32,
+    /// The bytes of each PTX parameter.
+    pub arguments: Vec<Vec<u8>>,
+    pub buffers: Vec<Buffer>,
+}
+
+/// How closely to watch a launch.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Leaves out the race and initialisation checks and the counters. Bounds are always checked.
+    pub no_check: bool,
+    /// Decides the order in which warps take turns.
+    pub seed: u64,
+    /// Replaces the default step budget.
+    pub step_limit: Option<u64>,
+    pub trace: Option<TraceRequest>,
+    /// Called now and then with the blocks that have ended and the blocks in all.
+    pub progress: Option<std::sync::Arc<dyn Fn(u64, u64) + Send + Sync>>,
+}
+
+/// Which part of a launch to record.
+#[derive(Clone, Debug, Default)]
+pub struct TraceRequest {
+    /// The blocks whose every step is recorded.
+    pub blocks: Vec<[u32; 3]>,
+    /// Records only this thread of those blocks.
+    pub thread: Option<[u32; 3]>,
+    /// The most events to keep for each warp.
+    pub events_per_warp: usize,
+    /// Records which thread wrote each element of each buffer.
+    pub writers: bool,
+}

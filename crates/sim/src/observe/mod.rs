@@ -1,0 +1,118 @@
+//! What the executor tells those who watch a launch: the checks, the counters and the trace.
+
+use crate::registers::{Mask, WARP};
+use crate::{Element, Launch, Location, Operation, Options, Report, Space};
+
+/// What is known of a launch before it starts.
+pub(crate) struct Scene<'a> {
+    pub launch: &'a Launch,
+    pub options: &'a Options,
+    /// Indexed by program counter.
+    pub sites: &'a [Site],
+    /// Everything that is addressable, indexed by `Access::region`.
+    pub regions: &'a [Region],
+    /// Whether the kernel reads the x, y and z of `%tid` or `%ctaid`.
+    pub axes_read: [bool; 3],
+    /// Where the kernel starts.
+    pub entry: Location,
+}
+
+/// One decoded instruction.
+pub(crate) struct Site {
+    pub location: Location,
+    /// Whether `location` is in the user's own code. If not, a caller's may be.
+    pub in_user_code: bool,
+    /// 0 for a step that the decoder added, and so for what a GPU would not count.
+    pub instructions: u8,
+    pub flops: u8,
+    pub is_shuffle: bool,
+    /// For a load: its value is only ever stored or passed on, as when padding is copied.
+    pub only_copies: bool,
+}
+
+/// An allocation, a module variable, a shared array, or the threads' stacks.
+pub(crate) struct Region {
+    pub name: String,
+    pub space: Space,
+    /// Bytes; for each block if shared, and for each thread if local.
+    pub size: u64,
+    pub element: Element,
+    /// Where a GPU would put it, as far as sectors and banks depend on that.
+    pub hardware_address: u64,
+    /// Its index in `Launch::buffers`.
+    pub buffer: Option<usize>,
+}
+
+/// Which bytes of a global allocation hold a value. It lives from launch to launch.
+pub(crate) struct Initialized;
+
+/// Some lanes of a warp at one instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct At<'a> {
+    /// The place of the block among the resident ones. It is used again after the block ends.
+    pub slot: usize,
+    /// The warp's number within its block.
+    pub warp: u32,
+    pub lanes: Mask,
+    pub pc: u32,
+    /// The program counters of the calls that led here, outermost first.
+    pub callers: &'a [u32],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ordering {
+    Weak,
+    Volatile,
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    Block,
+    Device,
+}
+
+/// An aligned access inside one region. Lanes in different regions make one access for each.
+pub(crate) struct Access<'a> {
+    pub region: usize,
+    pub operation: Operation,
+    pub ordering: Ordering,
+    pub scope: Scope,
+    /// Bytes for each lane, a whole vector's for a vector access.
+    pub size: u32,
+    /// Byte offsets into the region; meaningless in inactive lanes.
+    pub offsets: &'a [u64; WARP],
+    /// For an atomic, the lanes that stored: a failed compare-and-swap only reads.
+    pub stored: Mask,
+    /// The lanes whose store left the memory as it was.
+    pub unchanged: Mask,
+    /// The region's bytes after the access: the block's own if shared, empty if local.
+    pub bytes: &'a [u8],
+    /// For a global allocation.
+    pub initialized: Option<&'a mut Initialized>,
+}
+
+/// Watches a launch. One that is watched runs on one core, so events come in one order.
+pub(crate) trait Observer {
+    fn block_started(&mut self, slot: usize, block: [u32; 3]);
+    fn block_ended(&mut self, slot: usize);
+    /// The lanes are about to run the straight line from `at.pc` up to, but not including, `end`.
+    fn running(&mut self, at: At, end: u32);
+    /// A conditional branch, which the lanes in `taken` took.
+    fn branched(&mut self, at: At, taken: Mask);
+    fn accessed(&mut self, at: At, access: Access);
+    /// A call, or the kernel's start, gave the lanes these bytes of their stacks.
+    fn frame_opened(&mut self, at: At, bytes: std::ops::Range<u64>);
+    fn fenced(&mut self, at: At, scope: Scope);
+    /// `bar.warp.sync` released these lanes.
+    fn warp_synchronized(&mut self, at: At);
+    /// A block barrier released these lanes. Lanes that only arrived are in `arrived`.
+    fn block_synchronized(&mut self, waited: &[At], arrived: &[At]);
+    /// The lanes ended: normally, or by a fault that the executor reports.
+    fn exited(&mut self, at: At, faulted: bool);
+    /// Adds what was seen to the executor's own findings.
+    fn finish(self, report: &mut Report);
+}

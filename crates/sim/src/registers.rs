@@ -1,0 +1,23 @@
+//! A warp's registers, stored lane by lane so that one instruction is a few vector operations.
+
+pub(crate) const WARP: usize = 32;
+
+/// One bit for each lane of a warp.
+pub(crate) type Mask = u32;
+
+/// One register's value in every lane.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Lanes<T>(pub [T; WARP]);
+
+/// Immediates are registers too, filled before the warp starts.
+#[derive(Clone, Default)]
+pub(crate) struct Registers {
+    /// Values of up to 32 bits. A narrower result is extended as its type's sign says, and a
+    /// narrower source is read from the low bits.
+    pub narrow: Vec<Lanes<u32>>,
+    pub wide: Vec<Lanes<u64>>,
+    pub predicates: Vec<Mask>,
+    /// The flag of `add.cc` and its kin.
+    pub carry: Mask,
+}

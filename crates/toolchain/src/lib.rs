@@ -1,0 +1,1 @@
+//! Installs and drives rustc_codegen_nvvm, the compiler of Rust kernels.

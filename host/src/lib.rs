@@ -1,0 +1,1 @@
+//! For each kernel: its inputs, its launch and its CPU version.

@@ -1,0 +1,1 @@
+//! The kernels, one idea a file.
