@@ -1,5 +1,11 @@
 //! What the executor tells those who watch a launch: the checks, the counters and the trace.
 
+mod initialized;
+mod watcher;
+
+pub(crate) use initialized::Initialized;
+pub(crate) use watcher::Watcher;
+
 use crate::registers::{Mask, WARP};
 use crate::{Element, Launch, Location, Operation, Options, Report, Space};
 
@@ -43,9 +49,6 @@ pub(crate) struct Region {
     pub buffer: Option<usize>,
 }
 
-/// Which bytes of a global allocation hold a value. It lives from launch to launch.
-pub(crate) struct Initialized;
-
 /// Some lanes of a warp at one instruction.
 #[derive(Clone, Copy)]
 pub(crate) struct At<'a> {
@@ -87,7 +90,7 @@ pub(crate) struct Access<'a> {
     pub offsets: &'a [u64; WARP],
     /// For an atomic, the lanes that stored: a failed compare-and-swap only reads.
     pub stored: Mask,
-    /// The lanes whose store left the memory as it was.
+    /// The lanes whose store left the memory as it was, with the lanes storing in their order.
     pub unchanged: Mask,
     /// The region's bytes after the access: the block's own if shared, empty if local.
     pub bytes: &'a [u8],
