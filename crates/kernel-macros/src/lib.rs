@@ -1,1 +1,96 @@
-//! The attributes that cuda_std exports, #[kernel] above all.
+//! The attributes that cuda_std exports, `#[kernel]` above all.
+//!
+//! This crate replaces `cuda_std_macros` on both sides, so it builds with Rust 1.63 too.
+
+mod kernel;
+mod plain;
+mod view_parameter;
+
+use proc_macro::TokenStream;
+use quote::quote;
+use syn::{parse_macro_input, DeriveInput, Error, Ident, ItemFn, ItemStatic};
+
+/// Makes a function a kernel: code that the host launches, and that every thread of the launch runs.
+///
+/// On the host its name is a constant that carries its signature, for typed launches. The body is
+/// type-checked there, but cannot be called.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `max_threads = N` | The largest block, so that the compiler may use more registers |
+/// | `min_blocks = N` | The blocks that must fit on one multiprocessor at once |
+/// | `compute = 80` | The compute capability that it needs, where that is over 7.0 |
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    let options = parse_macro_input!(options as kernel::Options);
+    let function = parse_macro_input!(item as ItemFn);
+    kernel::expand(&options, &function)
+        .unwrap_or_else(Error::into_compile_error)
+        .into()
+}
+
+/// Lets a `#[repr(C)]` struct be a kernel's parameter or a buffer's element.
+#[proc_macro_derive(Plain)]
+pub fn derive_plain(item: TokenStream) -> TokenStream {
+    plain::expand(&parse_macro_input!(item as DeriveInput))
+        .unwrap_or_else(Error::into_compile_error)
+        .into()
+}
+
+/// Marks a function whose body compiles only for the GPU. Host code must not call it.
+#[proc_macro_attribute]
+pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
+    let function = parse_macro_input!(item as ItemFn);
+    let ItemFn { vis, sig, .. } = &function;
+    let host_attributes = function
+        .attrs
+        .iter()
+        .filter(|attribute| !attribute.path.is_ident("nvvm_internal"));
+    let message = format!(
+        "`{}` exists only inside a kernel. Launch the kernel that uses it: with no GPU, the \
+         simulator runs it",
+        sig.ident
+    );
+    quote! {
+        #[cfg(target_os = "cuda")]
+        #function
+
+        #[cfg(not(target_os = "cuda"))]
+        #[allow(unused_variables, unused_mut)]
+        #(#host_attributes)*
+        #vis #sig {
+            ::core::panic!(#message)
+        }
+    }
+    .into()
+}
+
+/// Keeps a `#[no_mangle]` function in the PTX, although no kernel calls it.
+#[proc_macro_attribute]
+pub fn externally_visible(_options: TokenStream, item: TokenStream) -> TokenStream {
+    let function = parse_macro_input!(item as ItemFn);
+    if !function.attrs.iter().any(|a| a.path.is_ident("no_mangle")) {
+        let message = "add `#[no_mangle]` below `#[externally_visible]`";
+        return error_at(&function.sig.ident, message);
+    }
+    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(used))] #function).into()
+}
+
+/// Puts a static in `global`, `shared`, `constant` or `local` memory.
+#[proc_macro_attribute]
+pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
+    let space = parse_macro_input!(space as Ident);
+    let variable = parse_macro_input!(item as ItemStatic);
+    let number: i32 = match space.to_string().as_str() {
+        "global" => 1,
+        "shared" => 3,
+        "constant" => 4,
+        "local" => 5,
+        _ => return error_at(&space, "expected `global`, `shared`, `constant` or `local`"),
+    };
+    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(addrspace(#number)))] #variable).into()
+}
+
+fn error_at(name: &Ident, message: &str) -> TokenStream {
+    Error::new(name.span(), message).into_compile_error().into()
+}

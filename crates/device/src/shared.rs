@@ -1,0 +1,49 @@
+//! Arrays in shared memory: one for each block, uninitialised when the block starts.
+
+use cuda_std::gpu_only;
+
+use crate::{Plain, View1Mut};
+
+/// Declares a shared array, whose size is a `u32` constant.
+///
+/// `shared![f32; 256]` is a [`View1Mut`], and `shared![f32; 16, 16]` a [`View2Mut`](crate::View2Mut).
+/// Findings call it by the name of its `let`.
+#[macro_export]
+macro_rules! shared {
+    ($element:ty; $len:expr) => {{
+        let (base, len): (*mut $element, u32) =
+            ($crate::cuda_std::shared_array![$element; { let len: u32 = $len; len as usize }], $len);
+        // SAFETY: the array has this size, and lives as long as the block.
+        #[allow(unused_unsafe)]
+        unsafe { $crate::View1Mut::from_raw_parts(base, len) }
+    }};
+    ($element:ty; $rows:expr, $cols:expr) => {{
+        let (base, rows, cols): (*mut $element, u32, u32) = (
+            $crate::cuda_std::shared_array![$element; { let len: u32 = $rows * $cols; len as usize }],
+            $rows,
+            $cols,
+        );
+        // SAFETY: the array has this size, and lives as long as the block.
+        #[allow(unused_unsafe)]
+        unsafe { $crate::View2Mut::from_raw_parts(base, rows, cols) }
+    }};
+}
+
+/// The block's dynamic shared memory: as many elements as fit in the launch's shared bytes.
+///
+/// Every call gives the same memory.
+#[gpu_only]
+#[inline(always)]
+pub fn dynamic_shared<T: Plain>() -> View1Mut<'static, T> {
+    let bytes: u32;
+    // SAFETY: the register holds the size that the launch gave this memory.
+    unsafe {
+        core::arch::asm!(
+            "mov.u32 {}, %dynamic_smem_size;",
+            out(reg32) bytes,
+            options(pure, nomem, nostack)
+        );
+        let len = bytes / core::mem::size_of::<T>() as u32;
+        View1Mut::from_raw_parts(cuda_std::shared::dynamic_shared_mem(), len)
+    }
+}

@@ -1,0 +1,131 @@
+//! Views of a row-major matrix or image.
+
+use core::marker::PhantomData;
+use core::ops::{Deref, Index, IndexMut};
+
+use crate::bounds;
+
+/// A matrix that a kernel reads, as `view[(row, col)]`.
+///
+/// The row and the column are each checked, so a column past the edge does not reach the next row.
+#[derive(Clone, Copy)]
+pub struct View2<'a, T> {
+    base: *mut T,
+    rows: u32,
+    cols: u32,
+    borrow: PhantomData<&'a [T]>,
+}
+
+/// A matrix that a kernel reads and writes. It has [`View2`]'s methods too.
+pub struct View2Mut<'a, T>(View2<'a, T>);
+
+impl<T> View2<'_, T> {
+    /// Makes a view of `rows * cols` elements.
+    ///
+    /// # Safety
+    ///
+    /// They must be there for as long as the view is used.
+    #[inline(always)]
+    pub unsafe fn from_raw_parts(base: *const T, rows: u32, cols: u32) -> Self {
+        Self {
+            base: base as *mut T,
+            rows,
+            cols,
+            borrow: PhantomData,
+        }
+    }
+
+    /// The number of rows: an image's height.
+    #[inline(always)]
+    pub fn rows(&self) -> u32 {
+        self.rows
+    }
+
+    /// The number of columns: an image's width.
+    #[inline(always)]
+    pub fn cols(&self) -> u32 {
+        self.cols
+    }
+
+    /// The address of the first element.
+    #[inline(always)]
+    pub fn as_ptr(&self) -> *const T {
+        self.base
+    }
+
+    #[inline(always)]
+    pub(crate) fn checked(&self, row: u32, col: u32) -> *mut T {
+        if row >= self.rows || col >= self.cols {
+            bounds::fail_2d(self.base, row, col, self.rows, self.cols);
+        }
+        let offset = row as usize * self.cols as usize + col as usize;
+        // SAFETY: just checked.
+        unsafe { self.base.add(offset) }
+    }
+}
+
+impl<T: Copy> View2<'_, T> {
+    /// The element, or `fallback` outside the matrix.
+    #[inline(always)]
+    pub fn get_or(&self, (row, col): (u32, u32), fallback: T) -> T {
+        if row < self.rows && col < self.cols {
+            self[(row, col)]
+        } else {
+            fallback
+        }
+    }
+}
+
+impl<T> View2Mut<'_, T> {
+    /// Makes a view of `rows * cols` elements.
+    ///
+    /// # Safety
+    ///
+    /// They must be there, and writable, for as long as the view is used.
+    #[inline(always)]
+    pub unsafe fn from_raw_parts(base: *mut T, rows: u32, cols: u32) -> Self {
+        Self(View2::from_raw_parts(base, rows, cols))
+    }
+
+    /// The address of the first element.
+    #[inline(always)]
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self.0.base
+    }
+}
+
+impl<'a, T> Deref for View2Mut<'a, T> {
+    type Target = View2<'a, T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &View2<'a, T> {
+        &self.0
+    }
+}
+
+impl<T> Index<(u32, u32)> for View2<'_, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, (row, col): (u32, u32)) -> &T {
+        // SAFETY: the bounds are checked.
+        unsafe { &*self.checked(row, col) }
+    }
+}
+
+impl<T> Index<(u32, u32)> for View2Mut<'_, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, position: (u32, u32)) -> &T {
+        &self.0[position]
+    }
+}
+
+impl<T> IndexMut<(u32, u32)> for View2Mut<'_, T> {
+    #[inline(always)]
+    fn index_mut(&mut self, (row, col): (u32, u32)) -> &mut T {
+        // SAFETY: the bounds are checked, and the view is writable.
+        unsafe { &mut *self.checked(row, col) }
+    }
+}
