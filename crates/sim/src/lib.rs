@@ -7,6 +7,7 @@ mod observe;
 mod registers;
 mod report;
 
+pub use alu::{InstructionForm, instruction_forms};
 pub use error::Error;
 pub use launch::{Buffer, Element, Launch, Options, Parameter, TraceRequest};
 pub use report::*;

@@ -1,4 +1,23 @@
 //! The instructions that only compute: registers in, registers out, each lane on its own.
+//!
+//! Each family is a table of [`table::Row`]s: the modifiers that an instruction takes, and what
+//! one lane computes. [`general`] runs any row. [`fast`] has vector code for the common forms.
+
+mod approximate;
+mod bits;
+mod compare;
+mod convert;
+mod fast;
+mod float;
+mod general;
+mod integer;
+mod modifiers;
+mod rounding;
+mod table;
+mod vector;
+mod video;
+
+pub use table::{InstructionForm, instruction_forms};
 
 use crate::registers::{Mask, Registers};
 
@@ -47,6 +66,8 @@ pub(crate) struct Form {
 }
 
 /// Finds the form of `mnemonic` with this many results (2 for `setp p|q`) and sources.
-pub(crate) fn lookup(_mnemonic: &str, _results: usize, _sources: usize) -> Option<Form> {
-    None
+pub(crate) fn lookup(mnemonic: &str, results: usize, sources: usize) -> Option<Form> {
+    let form = table::find(mnemonic, results, sources)?;
+    let run = fast::find(mnemonic, results).unwrap_or(form.run);
+    Some(Form { run, ..form })
 }

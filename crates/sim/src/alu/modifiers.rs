@@ -1,0 +1,212 @@
+//! The words after an opcode, and how they fit into one slot.
+
+use super::Type;
+use super::rounding::Rounding;
+
+/// Every type with its name and width, in the order of the enum.
+const TYPES: [(Type, &str, u32); 19] = [
+    (Type::Pred, "pred", 1),
+    (Type::B8, "b8", 8),
+    (Type::B16, "b16", 16),
+    (Type::B32, "b32", 32),
+    (Type::B64, "b64", 64),
+    (Type::U8, "u8", 8),
+    (Type::U16, "u16", 16),
+    (Type::U32, "u32", 32),
+    (Type::U64, "u64", 64),
+    (Type::S8, "s8", 8),
+    (Type::S16, "s16", 16),
+    (Type::S32, "s32", 32),
+    (Type::S64, "s64", 64),
+    (Type::F16, "f16", 16),
+    (Type::F16x2, "f16x2", 32),
+    (Type::Bf16, "bf16", 16),
+    (Type::Bf16x2, "bf16x2", 32),
+    (Type::F32, "f32", 32),
+    (Type::F64, "f64", 64),
+];
+
+pub(super) fn type_named(word: &str) -> Option<Type> {
+    TYPES
+        .iter()
+        .find(|entry| entry.1 == word)
+        .map(|entry| entry.0)
+}
+
+pub(super) fn type_name(ty: Type) -> &'static str {
+    TYPES[ty as usize].1
+}
+
+pub(super) fn width(ty: Type) -> u32 {
+    TYPES[ty as usize].2
+}
+
+pub(super) fn is_signed(ty: Type) -> bool {
+    matches!(ty, Type::S8 | Type::S16 | Type::S32 | Type::S64)
+}
+
+/// The low bits of `bits`, as a number of that width.
+pub(super) fn low_bits(bits: u64, width: u32, signed: bool) -> i128 {
+    let unused = 64 - width;
+    if signed {
+        i128::from((bits << unused) as i64 >> unused)
+    } else {
+        i128::from(bits << unused >> unused)
+    }
+}
+
+/// The number that `bits` holds as a `ty`.
+pub(super) fn number(ty: Type, bits: u64) -> i128 {
+    low_bits(bits, width(ty), is_signed(ty))
+}
+
+/// The nearest number of that width.
+pub(super) fn saturate(value: i128, width: u32, signed: bool) -> u64 {
+    let least = if signed { -(1 << (width - 1)) } else { 0 };
+    value.clamp(least, least + (1 << width) - 1) as u64
+}
+
+/// A comparison is the set of outcomes that it accepts.
+pub(super) const LESS: u8 = 1;
+pub(super) const EQUAL: u8 = 2;
+pub(super) const GREATER: u8 = 4;
+pub(super) const UNORDERED: u8 = 8;
+
+/// The second step of `setp.lt.and` or `vadd.min`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Then {
+    Nothing,
+    AndOrAdd,
+    OrOrMin,
+    XorOrMax,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Modifiers {
+    /// The first type named.
+    pub ty: Type,
+    /// The second type named, or else the first.
+    pub source: Type,
+    /// A comparison or a rounding: no instruction has both.
+    mode: u8,
+    pub then: Then,
+    pub ftz: bool,
+    /// `.sat` or `.satfinite`.
+    pub sat: bool,
+    pub relu: bool,
+    /// `.NaN`: a NaN operand of `min` or `max` wins.
+    pub nan: bool,
+    pub xorsign: bool,
+    /// `.cc`: the carry is written.
+    pub cc: bool,
+    pub clamp: bool,
+    /// Whether a third type is named, and signed.
+    pub third_signed: bool,
+}
+
+impl Modifiers {
+    /// Reads words that a row has accepted. Those that only choose the row mean nothing here.
+    pub fn read(words: &[&str]) -> Self {
+        let has = |word| words.contains(&word);
+        let mut types = words.iter().filter_map(|word| type_named(word));
+        let ty = types.next().unwrap_or(Type::B32);
+        let then = words.iter().find_map(|&word| match word {
+            "and" | "add" => Some(Then::AndOrAdd),
+            "or" | "min" => Some(Then::OrOrMin),
+            "xor" | "max" => Some(Then::XorOrMax),
+            _ => None,
+        });
+        Self {
+            ty,
+            source: types.next().unwrap_or(ty),
+            third_signed: types.next().is_some_and(is_signed),
+            mode: words.iter().find_map(|word| mode(word)).unwrap_or(0),
+            then: then.unwrap_or(Then::Nothing),
+            ftz: has("ftz"),
+            sat: has("sat") || has("satfinite"),
+            relu: has("relu"),
+            nan: has("NaN"),
+            xorsign: has("xorsign"),
+            cc: has("cc"),
+            clamp: has("clamp"),
+        }
+    }
+
+    pub fn accepts(&self, outcome: u8) -> bool {
+        self.mode & outcome != 0
+    }
+
+    pub fn rounding(&self) -> Rounding {
+        match self.mode {
+            1 => Rounding::Zero,
+            2 => Rounding::Down,
+            3 => Rounding::Up,
+            4 => Rounding::NearestAway,
+            _ => Rounding::NearestEven,
+        }
+    }
+
+    /// Fills the low 24 bits.
+    pub fn pack(&self) -> u32 {
+        let Self {
+            ftz,
+            sat,
+            relu,
+            nan,
+            xorsign,
+            cc,
+            clamp,
+            third_signed,
+            ..
+        } = *self;
+        let flags = [ftz, sat, relu, nan, xorsign, cc, clamp, third_signed];
+        let flags = flags
+            .iter()
+            .rev()
+            .fold(0, |all, &flag| all << 1 | u32::from(flag));
+        self.ty as u32
+            | (self.source as u32) << 5
+            | u32::from(self.mode) << 10
+            | (self.then as u32) << 14
+            | flags << 16
+    }
+
+    pub fn unpack(bits: u32) -> Self {
+        let field = |start: u32, width: u32| (bits >> start) as usize % (1 << width);
+        let [ftz, sat, relu, nan, xorsign, cc, clamp, third_signed] =
+            std::array::from_fn(|flag| bits >> (16 + flag) & 1 != 0);
+        Self {
+            ty: TYPES[field(0, 5)].0,
+            source: TYPES[field(5, 5)].0,
+            mode: field(10, 4) as u8,
+            then: [Then::Nothing, Then::AndOrAdd, Then::OrOrMin, Then::XorOrMax][field(14, 2)],
+            ftz,
+            sat,
+            relu,
+            nan,
+            xorsign,
+            cc,
+            clamp,
+            third_signed,
+        }
+    }
+}
+
+fn mode(word: &str) -> Option<u8> {
+    Some(match word {
+        "rz" | "rzi" => 1,
+        "rm" | "rmi" => 2,
+        "rp" | "rpi" => 3,
+        "rna" => 4,
+        "eq" => EQUAL,
+        "ne" => LESS | GREATER,
+        "lt" | "lo" => LESS,
+        "le" | "ls" => LESS | EQUAL,
+        "gt" | "hi" => GREATER,
+        "ge" | "hs" => GREATER | EQUAL,
+        "num" => LESS | EQUAL | GREATER,
+        "nan" => UNORDERED,
+        "equ" | "neu" | "ltu" | "leu" | "gtu" | "geu" => mode(&word[..2])? | UNORDERED,
+        _ => return None,
+    })
+}
