@@ -17,3 +17,17 @@ pub enum Error {
     #[error("the simulator cannot allocate {bytes} bytes")]
     OutOfMemory { bytes: u64 },
 }
+
+impl Error {
+    pub(crate) fn broken(line: u32, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self::BrokenPtx { line, message }
+    }
+
+    pub(crate) fn unsupported(line: u32, feature: impl Into<String>) -> Self {
+        let feature = feature.into();
+        Self::Unsupported { line, feature }
+    }
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;

@@ -72,7 +72,11 @@ impl Initialized {
 
 /// The words that hold a range's bits, each with the mask of those bits.
 fn words(bytes: Range<u64>) -> impl Iterator<Item = (usize, u64)> {
-    let end = if bytes.is_empty() { 0 } else { bytes.end.div_ceil(64) };
+    let end = if bytes.is_empty() {
+        0
+    } else {
+        bytes.end.div_ceil(64)
+    };
     (bytes.start / 64..end).map(move |word| {
         let low = bytes.start.saturating_sub(word * 64);
         let high = (bytes.end - word * 64).min(64);
@@ -97,7 +101,10 @@ mod tests {
             let start = random.u64(0..=BYTES);
             let range = start..random.u64(start..=BYTES);
             let span = start as usize..range.end as usize;
-            assert_eq!(map.all(range.clone()), !model[span.clone()].contains(&false));
+            assert_eq!(
+                map.all(range.clone()),
+                !model[span.clone()].contains(&false)
+            );
             assert_eq!(map.any(range.clone()), model[span.clone()].contains(&true));
             match random.u8(0..4) {
                 0 => {

@@ -1,0 +1,32 @@
+//! The sizes past which the simulator refuses, all in one place.
+
+pub(crate) const TEXT_BYTES: usize = 64 << 20;
+/// Braces and parentheses, one inside another.
+pub(crate) const NESTING: usize = 64;
+/// All of a module's global and constant variables.
+pub(crate) const VARIABLE_BYTES: u64 = 1 << 30;
+pub(crate) const ALLOCATION_BYTES: u64 = 80 << 30;
+/// A kernel's or a function's parameters.
+pub(crate) const PARAMETER_BYTES: u64 = 32_764;
+/// Decoded instructions in a kernel and all that it calls.
+pub(crate) const OPERATIONS: usize = 2_000_000;
+/// Registers that are live at once, with the program's distinct constants.
+pub(crate) const REGISTERS: usize = 32_768;
+/// Steps of the analyses of one kernel, which are quadratic at worst.
+pub(crate) const ANALYSIS_STEPS: u64 = 200_000_000;
+
+pub(crate) const BLOCK: [u32; 3] = [1024, 1024, 64];
+pub(crate) const BLOCK_THREADS: u64 = 1024;
+pub(crate) const GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+pub(crate) const STATIC_SHARED_BYTES: u64 = 48 << 10;
+pub(crate) const SHARED_BYTES: u64 = 227 << 10;
+pub(crate) const SHARED_ARRAYS: usize = 2000;
+pub(crate) const MULTIPROCESSORS: u32 = 132;
+
+pub(crate) const CALL_DEPTH: usize = 1024;
+/// A thread's local memory, and again the registers that its calls have saved.
+pub(crate) const STACK_BYTES: u64 = 512 << 10;
+pub(crate) const HEAP_BYTES: u64 = 8 << 20;
+pub(crate) const PRINTED_BYTES: usize = 8 << 20;
+/// The state of blocks that wait for one another. No more start once they hold this much.
+pub(crate) const RESIDENT_BYTES: usize = 256 << 20;

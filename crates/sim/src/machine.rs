@@ -1,0 +1,150 @@
+//! A simulated card: its memory, its loaded modules and its launches.
+
+use std::sync::Arc;
+
+use crate::memory::{Memory, address, widen};
+use crate::ptx::{StateSpace, Symbol, Variable};
+use crate::{Error, Launch, Module, Options, Report, Space, limits, names};
+
+/// A simulated card, with the limits of an H100.
+#[derive(Default)]
+pub struct Machine {
+    memory: Memory,
+}
+
+/// A module whose variables have their place on one [`Machine`].
+#[derive(Clone, Debug)]
+pub struct LoadedModule {
+    pub(crate) module: Module,
+    /// The address of each of the module's variables; 0 for one that has no allocation.
+    pub(crate) addresses: Arc<[u64]>,
+}
+
+impl Machine {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives the address of new, uninitialised global memory.
+    pub fn allocate(&mut self, bytes: u64) -> Result<u64, Error> {
+        self.memory.allocate(bytes, Space::Global)
+    }
+
+    /// Frees the allocation that starts at `address`, if one does.
+    pub fn free(&mut self, address: u64) {
+        self.memory.allocations.remove(&address);
+    }
+
+    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Error> {
+        self.memory.write(address, bytes)
+    }
+
+    pub fn read(&self, address: u64, bytes: &mut [u8]) -> Result<(), Error> {
+        let (start, range) = self.memory.locate(address, bytes.len() as u64)?;
+        bytes.copy_from_slice(&self.memory.allocations[&start].bytes[range]);
+        Ok(())
+    }
+
+    /// Fills memory with `pattern`, over and over, and marks it uninitialised.
+    pub fn poison(&mut self, address: u64, bytes: u64, pattern: &[u8]) -> Result<(), Error> {
+        let (allocation, range) = self.memory.part(address, bytes)?;
+        allocation.initialized.clear(widen(&range));
+        let tile = pattern.repeat(4096_usize.div_ceil(pattern.len().max(1)));
+        if !tile.is_empty() {
+            for chunk in allocation.bytes[range].chunks_mut(tile.len()) {
+                chunk.copy_from_slice(&tile[..chunk.len()]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies within the card. Bytes that were uninitialised stay so in the copy.
+    pub fn copy(&mut self, to: u64, from: u64, bytes: u64) -> Result<(), Error> {
+        self.memory.copy(to, from, bytes)
+    }
+
+    /// Allocates and initialises the module's variables, which live as long as the machine.
+    pub fn load(&mut self, module: &Module) -> Result<LoadedModule, Error> {
+        let unit = &module.0.unit;
+        if let Some(line) = unit.short_addresses {
+            return Err(Error::unsupported(line, "32-bit addresses"));
+        }
+        let mut total = 0;
+        for variable in unit.variables.iter().filter(|v| has_allocation(v)) {
+            total += variable.size;
+            if total > limits::VARIABLE_BYTES {
+                let limit = limits::VARIABLE_BYTES >> 20;
+                let feature = format!("more than {limit} MiB of variables in a module");
+                return Err(Error::unsupported(variable.line, feature));
+            }
+        }
+        let addresses = unit.variables.iter().map(|variable| self.place(variable));
+        let addresses = addresses.collect::<Result<Arc<[u64]>, _>>()?;
+        for (variable, &start) in unit.variables.iter().zip(&*addresses) {
+            if start != 0 {
+                self.initialize(variable, start, &addresses)?;
+            }
+        }
+        let module = module.clone();
+        Ok(LoadedModule { module, addresses })
+    }
+
+    /// The address and size of a global or constant variable, by its PTX symbol.
+    pub fn variable(&self, module: &LoadedModule, symbol: &str) -> Option<(u64, u64)> {
+        let variables = module.module.0.unit.variables.iter();
+        let mut placed = variables.zip(&*module.addresses);
+        let (variable, &address) = placed.find(|(v, at)| v.name == symbol && **at != 0)?;
+        Some((address, variable.size))
+    }
+
+    /// Runs a kernel to its end. Its bugs are the report's findings, not errors.
+    pub fn launch(
+        &mut self,
+        module: &LoadedModule,
+        kernel: &str,
+        launch: &Launch,
+        options: &Options,
+    ) -> Result<Report, Error> {
+        let _ = (module, kernel, launch, options);
+        Err(Error::unsupported(1, "launches"))
+    }
+
+    fn place(&mut self, variable: &Variable) -> Result<u64, Error> {
+        if !has_allocation(variable) {
+            return Ok(0);
+        }
+        let space = match variable.space {
+            StateSpace::Constant => Space::Constant,
+            _ => Space::Global,
+        };
+        let address = self.memory.allocate(variable.size, space)?;
+        let (allocation, all) = self.memory.part(address, variable.size)?;
+        allocation.initialized.set(widen(&all));
+        allocation.variable = Some((names::of_variable(variable), names::element_of(variable)));
+        Ok(address)
+    }
+
+    fn initialize(&mut self, variable: &Variable, start: u64, all: &[u64]) -> Result<(), Error> {
+        for (offset, bytes) in &variable.initializer.pieces {
+            self.write(start + offset, bytes)?;
+        }
+        for initial in &variable.initializer.addresses {
+            let target = match initial.symbol {
+                Some(Symbol::Function(index)) => address::of_function(index),
+                Some(Symbol::Variable(index)) if all[index] != 0 => all[index],
+                _ => {
+                    let feature = format!("the address of `{}` in an initialiser", initial.name);
+                    return Err(Error::unsupported(variable.line, feature));
+                }
+            };
+            let bits = target.wrapping_add_signed(initial.addend) & initial.mask;
+            let bytes = (bits >> initial.mask.trailing_zeros()).to_le_bytes();
+            self.write(start + initial.offset, &bytes[..initial.bytes])?;
+        }
+        Ok(())
+    }
+}
+
+fn has_allocation(variable: &Variable) -> bool {
+    variable.space != StateSpace::Shared && !variable.external && !variable.is_opaque()
+}

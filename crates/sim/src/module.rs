@@ -1,0 +1,151 @@
+//! A parsed PTX module, and what can be said of its kernels without running them.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::ptx::{self, Function, StateSpace, Symbol, Unit};
+use crate::{Error, Parameter, names};
+
+/// A PTX module. Clones share it.
+#[derive(Clone)]
+pub struct Module(pub(crate) Arc<Parsed>);
+
+pub(crate) struct Parsed {
+    pub text: String,
+    pub unit: Unit,
+}
+
+/// What a launch of a kernel must fit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub parameters: Vec<Parameter>,
+    /// The shared arrays of the kernel and of all that it calls.
+    pub static_shared_bytes: u64,
+    /// The most threads in a block, from `.maxntid`.
+    pub max_threads: Option<u32>,
+    /// The only block shape, from `.reqntid`.
+    pub required_block: Option<[u32; 3]>,
+}
+
+impl Module {
+    /// Checks the syntax. An instruction that the simulator lacks is refused only by a launch.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let unit = ptx::parse(text)?;
+        Ok(Self(Arc::new(Parsed {
+            text: text.to_owned(),
+            unit,
+        })))
+    }
+
+    /// The kernels, in the order of the text.
+    pub fn kernel_names(&self) -> Vec<&str> {
+        let kernels = self.0.unit.functions.iter().filter(|f| is_kernel(f));
+        kernels.map(|kernel| kernel.name.as_str()).collect()
+    }
+
+    pub fn signature(&self, kernel: &str) -> Option<Signature> {
+        let index = self.kernel(kernel)?;
+        let function = &self.0.unit.functions[index];
+        let parameters = function.parameters.iter().map(|parameter| Parameter {
+            name: (parameter.note.name.clone()).unwrap_or_else(|| parameter.name.clone()),
+            ptx_type: parameter.scalar.to_owned(),
+            size: parameter.size.try_into().unwrap_or(u32::MAX),
+            align: parameter.align as u32,
+            layout: parameter.note.layout.clone(),
+        });
+        let threads = |block: [u32; 3]| block.into_iter().fold(1, u32::saturating_mul);
+        Some(Signature {
+            parameters: parameters.collect(),
+            static_shared_bytes: SharedLayout::of(&self.0.unit, index).static_bytes,
+            max_threads: function.max_block.map(threads),
+            required_block: function.required_block,
+        })
+    }
+
+    /// The architecture that it was compiled for: 70 for `sm_70`.
+    pub fn target(&self) -> u32 {
+        self.0.unit.target
+    }
+
+    /// The PTX symbol of a global or constant variable, by that symbol or its name in the source.
+    pub fn variable_symbol(&self, name: &str) -> Option<&str> {
+        let all = self.0.unit.variables.iter();
+        let mut variables = all.filter(|variable| variable.space != StateSpace::Shared);
+        let by_symbol = variables.clone().find(|variable| variable.name == name);
+        let found = by_symbol.or_else(|| variables.find(|v| names::of_variable(v) == name));
+        found.map(|variable| variable.name.as_str())
+    }
+
+    pub(crate) fn kernel(&self, name: &str) -> Option<usize> {
+        match *self.0.unit.symbols.get(name)? {
+            Symbol::Function(index) if is_kernel(&self.0.unit.functions[index]) => Some(index),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut module = formatter.debug_struct("Module");
+        module.field("kernels", &self.kernel_names()).finish()
+    }
+}
+
+fn is_kernel(function: &Function) -> bool {
+    function.is_kernel && function.body.is_some()
+}
+
+/// Where a GPU would put a kernel's shared arrays.
+#[derive(Default)]
+pub(crate) struct SharedLayout {
+    /// Each static array's index among the module's variables, and its offset.
+    pub arrays: Vec<(usize, u64)>,
+    pub static_bytes: u64,
+    /// The `.extern` arrays, which all name the launch's dynamic shared memory.
+    pub dynamic: Vec<usize>,
+    pub dynamic_offset: u64,
+}
+
+impl SharedLayout {
+    pub fn of(unit: &Unit, kernel: usize) -> Self {
+        let reached = reachable(unit, kernel);
+        let mut layout = Self::default();
+        let mut dynamic_align = 16;
+        for (index, variable) in unit.variables.iter().enumerate() {
+            if variable.space != StateSpace::Shared || !reached.contains(&Symbol::Variable(index)) {
+                continue;
+            }
+            if variable.external {
+                layout.dynamic.push(index);
+                dynamic_align = variable.align.max(dynamic_align);
+            } else {
+                let offset = layout.static_bytes.next_multiple_of(variable.align);
+                layout.arrays.push((index, offset));
+                layout.static_bytes = offset + variable.size;
+            }
+        }
+        layout.dynamic_offset = layout.static_bytes.next_multiple_of(dynamic_align);
+        layout
+    }
+}
+
+/// The functions that a kernel may call, and the variables that they name.
+fn reachable(unit: &Unit, kernel: usize) -> HashSet<Symbol> {
+    let mut reached = HashSet::new();
+    let mut pending = vec![Symbol::Function(kernel)];
+    let mut indirect = unit.address_taken.iter();
+    while let Some(symbol) = pending.pop() {
+        if reached.insert(symbol)
+            && let Symbol::Function(index) = symbol
+            && let Some(body) = &unit.functions[index].body
+        {
+            pending.extend(&body.mentions);
+            if body.calls_indirectly {
+                let callable = (&mut indirect).filter(|f| !unit.functions[**f].is_kernel);
+                pending.extend(callable.map(|function| Symbol::Function(*function)));
+            }
+        }
+    }
+    reached
+}
