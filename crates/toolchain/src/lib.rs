@@ -1,1 +1,26 @@
 //! Installs and drives rustc_codegen_nvvm, the compiler of Rust kernels.
+//!
+//! - A build script calls [`embed`], and a test opens a [`KernelCrate`]. Both use the PTX that is
+//!   checked in, and need the toolchain only once a kernel has been edited.
+//! - [`compile`] turns any kernel crate into one PTX text.
+//! - [`setup`], [`status`], [`pack`] and [`unpack`] look after the installed toolchain.
+
+mod archive;
+mod checked_in;
+mod compile;
+mod embed;
+mod error;
+mod files;
+mod home;
+mod manifest;
+mod process;
+mod recipe;
+mod setup;
+
+pub use archive::{pack, unpack};
+pub use checked_in::{Built, KernelCrate};
+pub use compile::{CompileOptions, Compiled, compile};
+pub use embed::{embed, embed_as};
+pub use error::Error;
+pub use home::{Status, status};
+pub use setup::{SetupOptions, setup};

@@ -1,0 +1,84 @@
+//! Carries an installed toolchain to machines that are offline.
+
+use crate::error::{At, Error, Result};
+use crate::home::Home;
+use crate::{files, process, setup};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Writes the installed toolchain to a new `.tar.gz` file.
+pub fn pack(archive: impl AsRef<Path>) -> Result<()> {
+    let archive = files::absolute(archive.as_ref())?;
+    let home = Home::find()?;
+    let toolchain = home.installed()?;
+    if archive.exists() {
+        return Err(Error::Input(format!(
+            "{} exists already\nhelp: remove it, or name another file",
+            archive.display()
+        )));
+    }
+    let scratch = tempfile::tempdir_in(archive.parent().unwrap_or(&archive)).at(&archive)?;
+    let partial = scratch.path().join("toolchain.tar.gz");
+    let mut tar = process::command("tar");
+    tar.args(["--force-local", "-czf"])
+        .arg(&partial)
+        .arg("-C")
+        .arg(&home.0)
+        .arg(files::name(&toolchain));
+    let packed = process::output(&mut tar)?;
+    if !packed.status.success() {
+        let reason = String::from_utf8_lossy(&packed.stderr);
+        return Err(Error::Environment(format!(
+            "cannot write {}:\n{}",
+            archive.display(),
+            reason.trim()
+        )));
+    }
+    fs::rename(partial, &archive).at(&archive)
+}
+
+/// Installs the toolchain from a file that [`pack`] wrote, and returns its folder.
+pub fn unpack(archive: impl AsRef<Path>) -> Result<PathBuf> {
+    let archive = archive.as_ref();
+    setup::check_system()?;
+    fs::File::open(archive).at(archive)?;
+    let home = Home::find()?;
+    let _lock = setup::lock(&home)?;
+    let toolchain = home.toolchain();
+    if !toolchain.is_dir() {
+        let scratch = home.0.join("unpacking");
+        files::remove(&scratch)?;
+        files::create_dir(&scratch)?;
+        let unpacked = extract(archive, &scratch, &toolchain);
+        files::remove(&scratch)?;
+        unpacked?;
+    }
+    setup::compile_first_kernel(&home)?;
+    Ok(toolchain)
+}
+
+fn extract(archive: &Path, scratch: &Path, toolchain: &Path) -> Result<()> {
+    let mut tar = process::command("tar");
+    let unpacked = process::output(
+        tar.args(["--force-local", "--no-same-owner", "-xzf"])
+            .arg(archive)
+            .arg("-C")
+            .arg(scratch),
+    )?;
+    if !unpacked.status.success() {
+        let reason = String::from_utf8_lossy(&unpacked.stderr);
+        let reason = reason.trim().lines().next().unwrap_or_default();
+        return Err(Error::Input(format!(
+            "cannot unpack {}: {reason}\nhelp: check the free space, and copy the file again",
+            archive.display()
+        )));
+    }
+    let wanted = files::name(toolchain);
+    if !scratch.join(&wanted).is_dir() {
+        return Err(Error::Input(format!(
+            "{} does not hold {wanted}\nhelp: pack and unpack with the same version of warplab",
+            archive.display()
+        )));
+    }
+    fs::rename(scratch.join(wanted), toolchain).at(toolchain)
+}

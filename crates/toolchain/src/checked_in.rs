@@ -1,0 +1,280 @@
+//! The PTX that is checked in under a kernel crate's `ptx/`, and whether it is fresh.
+
+use crate::compile::{self, Job};
+use crate::error::{At, Error, Result};
+use crate::files::{self, Hash};
+use crate::manifest::Graph;
+use crate::recipe;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// Holds the hash, and lists what it covers.
+const STAMP: &str = "built-from.txt";
+/// Pins registry crates beyond the toolchain's own.
+const LOCK_FILE: &str = "dependencies.lock";
+
+/// A kernel crate whose PTX is checked in, one module for each family.
+///
+/// ```no_run
+/// let kernels = warplab_toolchain::KernelCrate::new(env!("CARGO_MANIFEST_DIR"), "tests/kernels")?;
+/// for (name, ptx) in kernels.load()?.modules {
+///     assert!(ptx.contains(".entry"), "{name} has no kernel");
+/// }
+/// # Ok::<(), warplab_toolchain::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct KernelCrate {
+    root: PathBuf,
+    folder: PathBuf,
+}
+
+/// A kernel crate's fresh PTX.
+#[derive(Debug, Clone)]
+pub struct Built {
+    /// `(file name, PTX)`.
+    pub modules: Vec<(String, String)>,
+    /// The user's source files, as `(name in the PTX, text)`.
+    pub sources: Vec<(String, String)>,
+    /// The compiler's warnings, if it ran.
+    pub warnings: String,
+    /// Every file whose change can make this stale.
+    pub(crate) watched: Vec<PathBuf>,
+}
+
+impl KernelCrate {
+    /// The crate at `path`, which is relative to `project`. The PTX names source files from the
+    /// innermost folder that holds both.
+    pub fn new(project: impl AsRef<Path>, path: impl AsRef<Path>) -> Result<Self> {
+        let project = files::absolute(project.as_ref())?;
+        let folder = files::normalize(&project.join(path));
+        let root = project
+            .ancestors()
+            .find(|root| folder.starts_with(root))
+            .unwrap_or(&folder)
+            .to_owned();
+        Ok(Self { root, folder })
+    }
+
+    /// Every kernel crate below `project` that has been built before.
+    pub fn find_all(project: impl AsRef<Path>) -> Result<Vec<Self>> {
+        let project = files::absolute(project.as_ref())?;
+        let mut found = Vec::new();
+        for stamp in files::walk(&project)?
+            .iter()
+            .filter(|file| file.ends_with(Path::new("ptx").join(STAMP)))
+        {
+            let folder = files::normalize(&stamp.join("../.."));
+            let text = files::read_text(stamp)?;
+            let depth = field(&text, "crate")
+                .next()
+                .map(|name| Path::new(name).iter().count());
+            let root = depth
+                .and_then(|depth| folder.ancestors().nth(depth))
+                .unwrap_or(&project)
+                .to_owned();
+            found.push(Self { root, folder });
+        }
+        Ok(found)
+    }
+
+    /// The crate's folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The checked-in PTX, if it was built from today's sources. Needs no toolchain.
+    pub fn fresh(&self) -> Result<Option<Built>> {
+        let graph = Graph::read(&self.folder)?;
+        let Ok(stamp) = files::read_text(&self.ptx().join(STAMP)) else {
+            return Ok(None);
+        };
+        let inputs = field(&stamp, "source").map(|line| {
+            let (name, file) = line.split_once(' ')?;
+            let package = graph.packages.iter().find(|package| package.name == name)?;
+            Some(files::normalize(&package.folder.join(file)))
+        });
+        let Some(inputs) = inputs.collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        // A source that cannot be read has been moved or removed, which is a change like any other.
+        Ok(self
+            .describe(&graph, &inputs)
+            .ok()
+            .filter(|(now, _)| *now == stamp)
+            .map(|(_, built)| built))
+    }
+
+    /// The checked-in PTX, compiled again first if it is stale.
+    pub fn load(&self) -> Result<Built> {
+        self.fresh()?.map_or_else(|| Ok(self.build()?.0), Ok)
+    }
+
+    /// Compiles the crate even if its PTX is fresh, and returns the files under `ptx/` that changed.
+    pub fn rebuild(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.build()?.1)
+    }
+
+    fn ptx(&self) -> PathBuf {
+        self.folder.join("ptx")
+    }
+
+    /// The modules and the lock file, as they are on disk.
+    fn outputs(&self) -> Vec<PathBuf> {
+        let mut outputs = files::entries(&self.ptx()).unwrap_or_default();
+        outputs.retain(|file| is_module(file) || file.ends_with(LOCK_FILE));
+        outputs
+    }
+
+    fn build(&self) -> Result<(Built, Vec<PathBuf>)> {
+        let start = SystemTime::now();
+        let graph = Graph::read(&self.folder)?;
+        let pinned = files::read_text(&self.ptx().join(LOCK_FILE)).ok();
+        let job = Job {
+            graph: &graph,
+            root: &self.root,
+            checked_in: true,
+            lock_file: pinned.as_deref(),
+            timeout: None,
+        };
+        let output = job.run().map_err(|error| match error {
+            Error::NotInstalled(_) | Error::Environment(_) => Error::Environment(format!(
+                "the PTX in {} must be compiled from its sources, but {error}",
+                self.ptx().display()
+            )),
+            error => error,
+        })?;
+
+        // Two builds of one crate must not mix their files, or remove one while the other reads it.
+        let manifest = self.folder.join("Cargo.toml");
+        let lock = File::open(&manifest).at(&manifest)?;
+        lock.lock().at(&manifest)?;
+
+        let modules = output
+            .modules
+            .into_iter()
+            .map(|(family, ptx)| (format!("{family}.ptx"), ptx));
+        let wanted: Vec<_> = modules
+            .chain(output.lock_file.map(|text| (LOCK_FILE.to_owned(), text)))
+            .collect();
+        let mut changed = self.outputs();
+        changed.retain(|old| wanted.iter().all(|(name, _)| !old.ends_with(name)));
+        changed.iter().try_for_each(|old| files::remove(old))?;
+
+        let times = || {
+            output
+                .inputs
+                .iter()
+                .chain(&graph.manifests)
+                .filter_map(|file| file.metadata().ok()?.modified().ok())
+        };
+        let last_edit = times().filter(|time| *time <= start).max().unwrap_or(start);
+        for (name, text) in &wanted {
+            changed.extend(self.write(name, text, last_edit)?);
+        }
+        let (stamp, built) = self.describe(&graph, &output.inputs)?;
+        if times().any(|time| time > start && time <= SystemTime::now()) {
+            // The compiler may have read the file before it was saved.
+            drop(lock);
+            return self.build();
+        }
+        changed.extend(self.write(STAMP, &stamp, last_edit)?);
+        Ok((
+            Built {
+                warnings: output.warnings,
+                ..built
+            },
+            changed,
+        ))
+    }
+
+    /// Writes a file under `ptx/`, and returns its path if it changed.
+    fn write(&self, name: &str, text: &str, time: SystemTime) -> Result<Option<PathBuf>> {
+        let path = self.ptx().join(name);
+        if files::read_text(&path).is_ok_and(|old| old == text) {
+            return Ok(None);
+        }
+        files::write(&path, text)?;
+        // Cargo would run a build script again whose watched files are newer than its start.
+        File::open(&path)
+            .and_then(|file| file.set_modified(time))
+            .at(&path)?;
+        Ok(Some(path))
+    }
+
+    /// The stamp for these inputs and the outputs on disk. It has one hash for everything, so that
+    /// no merge of two stamps is fresh by accident.
+    fn describe(&self, graph: &Graph, inputs: &[PathBuf]) -> Result<(String, Built)> {
+        let mut hash = Hash::default();
+        hash.add(recipe::hash())
+            .add(recipe::macros_hash())
+            .add(compile::REVISION);
+        for package in &graph.packages {
+            hash.add(package.manifest.to_string());
+            if !package.is_library() {
+                hash.add(files::relative(&package.folder, &self.root));
+            }
+        }
+
+        let line = |file: &PathBuf| {
+            let owner = graph.owner(file);
+            format!(
+                "source {} {}\n",
+                owner.name,
+                files::relative(file, &owner.folder)
+            )
+        };
+        let mut inputs: Vec<_> = inputs.iter().map(|file| (line(file), file)).collect();
+        inputs.sort();
+        let (mut lines, mut sources, mut modules) = (String::new(), Vec::new(), Vec::new());
+        let mut watched = graph.manifests.clone();
+        for (line, file) in inputs {
+            let bytes = files::read(file)?;
+            hash.add(&line).add(&bytes);
+            lines += &line;
+            if graph.is_users_source(file) {
+                sources.push((
+                    files::relative(file, &self.root),
+                    files::clean(&String::from_utf8_lossy(&bytes)),
+                ));
+            }
+            watched.push(file.clone());
+        }
+        for file in self.outputs() {
+            let text = files::read_text(&file)?;
+            hash.add(files::name(&file)).add(&text);
+            if is_module(&file) {
+                modules.push((files::name(&file), text));
+            }
+            watched.push(file);
+        }
+        watched.push(self.ptx().join(STAMP));
+
+        let stamp = format!(
+            "# Generated. The hash covers these sources, their manifests, the toolchain and the PTX here.\n\
+             hash {}\ncrate {}\n{lines}",
+            hash.finish(),
+            files::relative(&self.folder, &self.root)
+        );
+        Ok((
+            stamp,
+            Built {
+                modules,
+                sources,
+                warnings: String::new(),
+                watched,
+            },
+        ))
+    }
+}
+
+fn is_module(file: &Path) -> bool {
+    file.extension().is_some_and(|end| end == "ptx")
+}
+
+/// The rest of each line of a stamp that starts with `name`.
+fn field<'a>(stamp: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    stamp
+        .lines()
+        .filter_map(move |line| line.strip_prefix(name)?.strip_prefix(' '))
+}

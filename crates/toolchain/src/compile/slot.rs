@@ -1,0 +1,70 @@
+//! A folder that one compilation at a time works in. Its built dependencies serve every kernel crate.
+
+use crate::error::{At, Result};
+use crate::{files, process};
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+const SLOTS: u32 = 4;
+
+/// About what it costs to build the dependencies again in another slot.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub struct Slot {
+    pub toolchain: PathBuf,
+    folder: PathBuf,
+    lock: File,
+}
+
+impl Slot {
+    /// Takes a free slot that has been used before, or after some waiting a new one.
+    pub fn take(toolchain: PathBuf, builds: &Path) -> Result<Self> {
+        let start = Instant::now();
+        loop {
+            for index in 0..SLOTS {
+                let folder = builds.join(index.to_string());
+                if !folder.is_dir() && start.elapsed() < PATIENCE * index {
+                    break;
+                }
+                let lock = files::lock_file(&folder.join("lock"))?;
+                match lock.try_lock() {
+                    Ok(()) => {
+                        return Ok(Self {
+                            toolchain,
+                            folder,
+                            lock,
+                        });
+                    }
+                    Err(TryLockError::WouldBlock) => {}
+                    Err(TryLockError::Error(error)) => return Err(error).at(&folder),
+                }
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// One of the toolchain's programs, set up to work in this slot.
+    pub fn command(&self, program: &str, timeout: Option<Duration>) -> Result<Command> {
+        let program = self.toolchain.join("bin").join(program);
+        let mut command = process::command(&program);
+        if let Some(limit) = timeout {
+            // `timeout` ends the whole process group, rustc included. To it, zero means no limit.
+            command = process::command("timeout");
+            command
+                .args(["--signal=KILL", &limit.as_secs_f64().max(0.001).to_string()])
+                .arg(program);
+        }
+        process::with_rust(&mut command, &self.toolchain, &self.path("cargo"))
+            .env("CUDA_PATH", self.toolchain.join("cuda"))
+            .env("CARGO_TARGET_DIR", self.path("target"))
+            // The child shares the lock, so the slot stays taken while it runs, even if we are killed.
+            .stdin(self.lock.try_clone().at(&self.folder)?);
+        Ok(command)
+    }
+}

@@ -1,0 +1,149 @@
+//! The toolchain's own command, which runs even while a project's build fails for stale PTX.
+
+use std::process::ExitCode;
+use warplab_toolchain::{Error, KernelCrate, SetupOptions};
+
+const USAGE: &str = "\
+usage: cargo run -p warplab-toolchain -- COMMAND
+
+  setup [--keep-build] [--rust-source FILE]   build and install the kernel toolchain
+  status                                      say whether it is installed, and where
+  pack FILE.tar.gz                            write it to one archive
+  unpack FILE.tar.gz                          install it from such an archive
+  build CRATE                                 print a kernel crate's PTX
+  ptx [CRATE...]                              bring checked-in PTX up to date; by default, all below this folder
+  check-ptx                                   compile all of it again, and fail if a file changes";
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|arg| arg.to_string_lossy().into_owned())
+        .collect();
+    let error = match run(&args.iter().map(String::as_str).collect::<Vec<_>>()) {
+        Ok(code) => return code,
+        Err(error) => error,
+    };
+    match &error {
+        Error::Compile(messages) => eprintln!("{messages}"),
+        error => eprintln!("error: {error}"),
+    }
+    ExitCode::from(
+        if matches!(error, Error::NotInstalled(_) | Error::Environment(_)) {
+            3
+        } else {
+            2
+        },
+    )
+}
+
+fn run(args: &[&str]) -> Result<ExitCode, Error> {
+    match args {
+        ["setup", options @ ..] => println!(
+            "Installed in {}",
+            warplab_toolchain::setup(&setup_options(options)?)?.display()
+        ),
+        ["status"] => return status(),
+        ["pack", file] => warplab_toolchain::pack(file)?,
+        ["unpack", file] => println!(
+            "Installed in {}",
+            warplab_toolchain::unpack(file)?.display()
+        ),
+        ["build", folder] => {
+            let compiled = warplab_toolchain::compile(folder, &Default::default())?;
+            compiled
+                .warnings
+                .lines()
+                .for_each(|line| eprintln!("{line}"));
+            print!("{}", compiled.ptx);
+        }
+        ["ptx", folders @ ..] => refresh(folders)?,
+        ["check-ptx"] => return check_ptx(),
+        ["help" | "--help" | "-h"] => println!("{USAGE}"),
+        _ => {
+            return Err(Error::Input(format!(
+                "expected one of these commands\n\n{USAGE}"
+            )));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn setup_options(mut args: &[&str]) -> Result<SetupOptions, Error> {
+    let mut options = SetupOptions::default();
+    loop {
+        match args {
+            [] => return Ok(options),
+            ["--keep-build", rest @ ..] => (options.keep_build, args) = (true, rest),
+            ["--rust-source", file, rest @ ..] => {
+                (options.rust_source, args) = (Some(file.into()), rest)
+            }
+            [other, ..] => {
+                return Err(Error::Input(format!(
+                    "cannot use `{other}` here\n\n{USAGE}"
+                )));
+            }
+        }
+    }
+}
+
+fn status() -> Result<ExitCode, Error> {
+    let status = warplab_toolchain::status()?;
+    println!(
+        "{} in {}",
+        if status.installed {
+            "Installed"
+        } else {
+            "Not installed"
+        },
+        status.folder.display()
+    );
+    status
+        .missing
+        .iter()
+        .for_each(|missing| println!("- {missing}"));
+    Ok(ExitCode::from(if status.installed { 0 } else { 3 }))
+}
+
+fn refresh(folders: &[&str]) -> Result<(), Error> {
+    let crates = match folders {
+        [] => KernelCrate::find_all(".")?,
+        named => named
+            .iter()
+            .map(|folder| KernelCrate::new(".", folder))
+            .collect::<Result<_, _>>()?,
+    };
+    for kernels in crates {
+        kernels
+            .load()?
+            .warnings
+            .lines()
+            .for_each(|line| eprintln!("{line}"));
+        println!("{} is fresh", kernels.folder().join("ptx").display());
+    }
+    Ok(())
+}
+
+fn check_ptx() -> Result<ExitCode, Error> {
+    let crates = KernelCrate::find_all(".")?;
+    if crates.is_empty() {
+        return Err(Error::Input(
+            "there is no checked-in PTX below this folder".into(),
+        ));
+    }
+    let mut changed = Vec::new();
+    for kernels in &crates {
+        changed.extend(kernels.rebuild()?);
+    }
+    if changed.is_empty() {
+        println!(
+            "The checked-in PTX is what the sources compile to, in {} crate(s)",
+            crates.len()
+        );
+        return Ok(ExitCode::SUCCESS);
+    }
+    eprintln!("error: these files were out of date, and have been rebuilt; commit them:");
+    changed
+        .iter()
+        .for_each(|file| eprintln!("  {}", file.display()));
+    Ok(ExitCode::FAILURE)
+}

@@ -1,0 +1,140 @@
+//! The folder where the toolchain is built: its log, and the marks of finished stages.
+
+use crate::error::{At, Error, Result};
+use crate::{files, process};
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{BufRead, BufReader, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+const STAGES: u32 = 7;
+const LINES_SHOWN_ON_FAILURE: usize = 25;
+
+pub struct Work {
+    folder: PathBuf,
+    log_path: PathBuf,
+    log: File,
+    lock: File,
+    stage: Cell<u32>,
+}
+
+impl Work {
+    pub fn new(folder: PathBuf, log_path: PathBuf, lock: File) -> Result<Self> {
+        let log = File::options()
+            .append(true)
+            .create(true)
+            .open(&log_path)
+            .at(&log_path)?;
+        eprintln!(
+            "Building the kernel toolchain; the log is {}",
+            log_path.display()
+        );
+        Ok(Self {
+            folder,
+            log_path,
+            log,
+            lock,
+            stage: Cell::new(0),
+        })
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Runs a stage, unless it has already run to its end with the inputs that `key` stands for.
+    pub fn stage(
+        &self,
+        name: &str,
+        title: &str,
+        key: &str,
+        run: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        self.stage.set(self.stage.get() + 1);
+        let heading = format!("[{}/{STAGES}] {title}", self.stage.get());
+        let mark = self.path("done").join(name);
+        if files::read_text(&mark).is_ok_and(|done| done == key) {
+            eprintln!("{heading}: done before");
+            return Ok(());
+        }
+        eprintln!("{heading}");
+        writeln!(&self.log, "== {heading}").at(&self.log_path)?;
+        let start = Instant::now();
+        files::remove(&mark)?;
+        run()?;
+        files::write(&mark, key)?;
+        eprintln!("      took {} s", start.elapsed().as_secs());
+        Ok(())
+    }
+
+    /// Runs a command with its output in the log, and its latest line on the terminal.
+    pub fn run(&self, command: &mut Command) -> Result<()> {
+        let log = &self.log_path;
+        writeln!(
+            &self.log,
+            "$ {:?} {:?}",
+            command.get_program(),
+            command.get_args().collect::<Vec<_>>()
+        )
+        .at(log)?;
+        let (reader, writer) = std::io::pipe().at(log)?;
+        // The child shares the lock, so that a second set-up waits for it even if this one is killed.
+        command
+            .stdin(self.lock.try_clone().at(log)?)
+            .stdout(writer.try_clone().at(log)?)
+            .stderr(writer);
+        let mut child = command
+            .spawn()
+            .map_err(|error| process::cannot_start(command, &error))?;
+        // The pipe ends only when our copies of its writing end are closed too.
+        command
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null());
+
+        let terminal = std::io::stderr().is_terminal();
+        let mut tail = VecDeque::new();
+        for line in BufReader::new(reader).split(b'\n') {
+            let line = String::from_utf8_lossy(&line.at(log)?).into_owned();
+            writeln!(&self.log, "{line}").at(log)?;
+            if terminal {
+                eprint!("\x1b[2K      {:.70}\r", line.trim());
+            }
+            if tail.len() == LINES_SHOWN_ON_FAILURE {
+                tail.pop_front();
+            }
+            tail.push_back(line);
+        }
+        if terminal {
+            eprint!("\x1b[2K");
+        }
+        if child.wait().at(log)?.success() {
+            return Ok(());
+        }
+        Err(Error::Environment(format!(
+            "`{}` failed:\n{}\nhelp: the whole log is {}; run the set-up again to resume from this step",
+            files::name(command.get_program().as_ref()),
+            Vec::from(tail).join("\n"),
+            log.display()
+        )))
+    }
+
+    /// Copies files or folders into the folder `to`, as hard links: neither side may change afterwards.
+    pub fn link(&self, from: &[PathBuf], to: &Path) -> Result<()> {
+        files::create_dir(to)?;
+        self.run(process::command("cp").arg("-RLlf").args(from).arg(to))
+    }
+
+    /// Copies files or folders into the folder `to`.
+    pub fn copy(&self, from: &[PathBuf], to: &Path) -> Result<()> {
+        files::create_dir(to)?;
+        self.run(
+            process::command("cp")
+                .args(["-RL", "--remove-destination"])
+                .args(from)
+                .arg(to),
+        )
+    }
+}
