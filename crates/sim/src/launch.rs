@@ -14,7 +14,7 @@ pub struct Parameter {
 }
 
 /// The type of a buffer's elements.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Element {
     /// As Rust spells it, such as `f32`.
     pub name: String,

@@ -1,11 +1,11 @@
 //! What a launch found and cost, as data.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Element;
 
 /// The outcome of one launch.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
     /// Errors first. Many threads with one mistake make one finding.
@@ -23,14 +23,14 @@ pub struct Report {
 }
 
 /// Where a launch first read and first wrote a buffer.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BufferUse {
     pub read: Option<Location>,
     pub written: Option<Location>,
 }
 
 /// The innermost frame in the user's own code, or the line of the PTX where there is none.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Location {
     /// Missing where `line` is a line of the PTX.
     pub file: Option<String>,
@@ -39,7 +39,7 @@ pub struct Location {
     pub column: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Kind {
@@ -54,7 +54,14 @@ pub enum Kind {
     UnwrittenOutput,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+/// As JSON spells it: `out-of-bounds`.
+impl std::fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     Error,
@@ -62,14 +69,16 @@ pub enum Severity {
 }
 
 /// One thread of a launch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Thread {
     pub block: [u32; 3],
     pub thread: [u32; 3],
 }
 
 /// A place in the source, and what a thread did there.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label {
     #[serde(flatten)]
     pub location: Location,
@@ -80,7 +89,7 @@ pub struct Label {
 }
 
 /// One mistake in a kernel or its launch.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub kind: Kind,
     pub severity: Severity,
@@ -100,7 +109,7 @@ pub struct Finding {
 }
 
 /// What a launch, or one line of it, cost. A request is one warp's instruction.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Counters {
     pub threads: u64,
@@ -141,14 +150,14 @@ pub struct Counters {
 }
 
 /// The cost of one source line.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LineProfile {
     #[serde(flatten)]
     pub location: Location,
     pub counters: Counters,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Space {
     Global,
@@ -158,7 +167,7 @@ pub enum Space {
     Parameter,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Operation {
     Read,
@@ -167,7 +176,7 @@ pub enum Operation {
 }
 
 /// A recording of part of a launch.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trace {
     pub arrays: Vec<TracedArray>,
     pub warps: Vec<TracedWarp>,
@@ -178,7 +187,7 @@ pub struct Trace {
 }
 
 /// A buffer, shared array or module variable that a traced launch could use.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TracedArray {
     pub name: String,
     pub space: Space,
@@ -191,7 +200,7 @@ pub struct TracedArray {
 }
 
 /// The steps of one warp, in order.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TracedWarp {
     pub block: [u32; 3],
     /// Its number within the block.
@@ -202,14 +211,14 @@ pub struct TracedWarp {
 }
 
 /// One step of the lanes in `lanes`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     pub location: Location,
     pub lanes: u32,
     pub step: Step,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
     /// The lanes came to this line.
