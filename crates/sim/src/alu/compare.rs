@@ -22,7 +22,7 @@ pub(super) const ROWS: &[Row] = &[
     row("set eq|ne BOOL? u32|s32|f16|bf16|f32 BITS", "t=ssP", set),
     row("set ORDER BOOL? u32|s32|f16|bf16|f32 INT", "t=ssP", set),
     row(
-        "set lo|ls|hi|hs BOOL? u32|s32|f32 u16|u32|u64",
+        "set lo|ls|hi|hs BOOL? u32|s32|f16|bf16|f32 u16|u32|u64",
         "t=ssP",
         set,
     ),

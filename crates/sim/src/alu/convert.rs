@@ -31,15 +31,15 @@ pub(super) const ROWS: &[Row] = &[
     row("cvt ftz? sat? f64 f32", "t=s", float_to_float),
     row("cvt sat? f16|f64 f16", "t=s", float_to_float),
     row("cvt sat? f64 f64", "t=s", float_to_float),
-    row("cvt ftz? f32 bf16", "t=s", float_to_float),
-    row("cvt bf16|f64 bf16", "t=s", float_to_float),
+    row("cvt ROUND? ftz? f32 bf16", "t=s", float_to_float),
+    row("cvt bf16 bf16", "t=s", float_to_float),
     row("cvt ROUND ftz? sat? f16 f32", "t=s", float_to_float),
     row("cvt ROUND ftz? sat? f32 f64", "t=s", float_to_float),
     row("cvt ROUND sat? f16 f64", "t=s", float_to_float),
     row("cvt ROUND ftz? bf16 f32", "t=s", float_to_float),
     row("cvt ROUND bf16 f64", "t=s", float_to_float),
     row("cvt ROUND? bf16 f16", "t=s", float_to_float),
-    row("cvt ROUND? f16 bf16", "t=s", float_to_float),
+    row("cvt ROUND? f16|f64 bf16", "t=s", float_to_float),
     row("cvt rn|rz relu f16|bf16 f32", "t=s", |m, [a, ..]| {
         narrow(m, format(m.ty), a)
     }),

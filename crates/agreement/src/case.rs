@@ -1,0 +1,136 @@
+//! One launch, and what is looked at afterwards.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::Result;
+use crate::tolerance::Tolerance;
+
+pub enum Argument {
+    Value(Vec<u8>),
+    Input(Cow<'static, [u8]>),
+    /// This many bytes, zeroed before the launch.
+    Output(usize),
+}
+
+pub struct Case {
+    pub name: String,
+    pub ptx: String,
+    pub kernel: String,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+    pub arguments: Vec<Argument>,
+    pub probes: Vec<Probe>,
+}
+
+#[derive(Clone, Default)]
+pub struct Outcome {
+    /// The outputs, end to end. A failed launch leaves them zero.
+    pub output: Vec<u8>,
+    pub printed: String,
+    pub failed: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Part {
+    /// Bytes of [`Outcome::output`], as elements of `size` bytes.
+    Output { bytes: Range<usize>, size: usize },
+    /// The lines printed, sorted, since threads print in any order.
+    Printed,
+    /// Whether a trap or an assertion ended the launch.
+    Failure,
+}
+
+/// One named result of a case.
+pub struct Probe {
+    pub name: String,
+    /// A digest of the code and the inputs. A recording of another question says nothing.
+    pub question: u64,
+    pub part: Part,
+    /// Missing where every bit counts.
+    pub tolerance: Option<Tolerance>,
+    /// The operands of each element, where it comes from one instruction.
+    pub operands: Vec<&'static [u64]>,
+}
+
+impl Case {
+    pub fn output_bytes(&self) -> usize {
+        let size = |argument: &Argument| if let Argument::Output(size) = *argument { size } else { 0 };
+        self.arguments.iter().map(size).sum()
+    }
+
+    /// The bytes of each parameter, given the outputs' address and a way to place an input.
+    pub(crate) fn parameters(
+        &self,
+        mut outputs: u64,
+        mut upload: impl FnMut(&[u8]) -> Result<u64>,
+    ) -> Result<Vec<Vec<u8>>> {
+        let parameter = |argument: &Argument| {
+            let address = match argument {
+                Argument::Value(bytes) => return Ok(bytes.clone()),
+                Argument::Input(bytes) => upload(bytes)?,
+                Argument::Output(size) => {
+                    outputs += *size as u64;
+                    outputs - *size as u64
+                }
+            };
+            Ok(address.to_le_bytes().to_vec())
+        };
+        self.arguments.iter().map(parameter).collect()
+    }
+
+    /// A digest of all that the launch depends on.
+    pub(crate) fn digest(&self) -> u64 {
+        let mut digest = Xxh3::new();
+        digest.update(self.ptx.replace('\r', "").as_bytes());
+        for number in self.grid.iter().chain(&self.block).chain([&self.shared_bytes]) {
+            digest.update(&number.to_le_bytes());
+        }
+        for argument in &self.arguments {
+            match argument {
+                Argument::Value(bytes) => digest.update(bytes),
+                Argument::Input(bytes) => digest.update(bytes),
+                Argument::Output(size) => digest.update(&(*size as u64).to_le_bytes()),
+            }
+        }
+        digest.digest()
+    }
+}
+
+impl Probe {
+    pub fn answer<'a>(&self, outcome: &'a Outcome) -> Cow<'a, [u8]> {
+        match &self.part {
+            Part::Output { bytes, .. } => Cow::Borrowed(&outcome.output[bytes.clone()]),
+            Part::Printed => {
+                let mut lines: Vec<&str> = outcome.printed.lines().collect();
+                lines.sort_unstable();
+                Cow::Owned(lines.join("\n").into_bytes())
+            }
+            Part::Failure => Cow::Borrowed(if outcome.failed { b"failed" } else { b"passed" }),
+        }
+    }
+
+    /// Describes each way in which the simulator's answer is not the GPU's.
+    pub fn differences(&self, gpu: &[u8], sim: &[u8]) -> Vec<String> {
+        let Part::Output { size, .. } = self.part else {
+            let (gpu, sim) = (String::from_utf8_lossy(gpu), String::from_utf8_lossy(sim));
+            let text = format!("the GPU gives\n{gpu}\nand the simulator\n{sim}");
+            return Vec::from_iter((gpu != sim).then_some(text));
+        };
+        if gpu.len() != sim.len() {
+            return vec![format!("{} bytes are recorded, not {}", gpu.len(), sim.len())];
+        }
+        let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let elements = gpu.chunks(size).map(bits).zip(sim.chunks(size).map(bits)).enumerate();
+        let differing = elements.filter(|(_, (gpu, sim))| gpu != sim).filter_map(|(at, (gpu, sim))| {
+            let operands: Vec<u64> = self.operands.iter().map(|column| column[at % column.len()]).collect();
+            let first = operands.first().copied().unwrap_or(0);
+            let allowed = self.tolerance.is_some_and(|tolerance| tolerance.allows(first, gpu, sim));
+            (!allowed).then(|| format!("element {at} {operands:x?}: GPU {gpu:x}, simulator {sim:x}"))
+        });
+        differing.collect()
+    }
+}

@@ -1,0 +1,79 @@
+//! Whole kernels: the CUDA C++ in `cuda/`, as two versions of nvcc compiled it into `ptx/`.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use crate::tolerance::Tolerance;
+use crate::{Argument, Case, Part, Probe, Result};
+
+/// As in `cuda/common.cuh`.
+const THREADS: usize = 256;
+const INPUTS: usize = 4096;
+const EXACT_BYTES: usize = 4 * 48 * THREADS;
+const CLOSE_BYTES: usize = 4 * 9 * THREADS;
+
+/// One case for each file in `folder`/ptx.
+pub fn cases(folder: &Path) -> Result<Vec<Case>> {
+    let folder = folder.join("ptx");
+    let files = folder.read_dir().map_err(|error| format!("{}: {error}", folder.display()))?;
+    let mut cases = Vec::new();
+    for file in files {
+        let file = file?;
+        if let Some(name) = file.file_name().to_string_lossy().strip_suffix(".ptx") {
+            cases.push(case(name, std::fs::read_to_string(file.path())?));
+        }
+    }
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(cases)
+}
+
+fn case(name: &str, ptx: String) -> Case {
+    let kernel = name.split('.').next().unwrap_or(name);
+    let (grid, block) = match kernel {
+        "tiled_matmul" => ([2, 2, 1], [8, 8, 1]),
+        "special_registers" => ([1, 3, 2], [7, 3, 2]),
+        "block_chain" => ([8, 1, 1], [32, 1, 1]),
+        _ => ([2, 1, 1], [128, 1, 1]),
+    };
+    let mut random = fastrand::Rng::with_seed(7);
+    let words = (0..INPUTS).flat_map(|_| random.u32(..).to_le_bytes()).collect();
+    let real = |_| random.i32(-0xff_ffff..=0xff_ffff) as f32 / 0x40_0000 as f32;
+    let reals = (0..INPUTS).map(real).flat_map(f32::to_le_bytes).collect();
+    let mut arguments = vec![
+        Argument::Input(Cow::Owned(words)),
+        Argument::Input(Cow::Owned(reals)),
+        Argument::Output(EXACT_BYTES),
+        Argument::Output(CLOSE_BYTES),
+    ];
+    if kernel == "struct_parameters" {
+        let value = |size| Argument::Value((0..size).map(|_| random.u8(128..)).collect());
+        arguments.extend([1, 32, 2, 32].map(value));
+    }
+    let mut case = Case {
+        name: name.to_owned(),
+        ptx,
+        kernel: kernel.to_owned(),
+        grid,
+        block,
+        shared_bytes: if kernel == "dynamic_shared" { 512 } else { 0 },
+        arguments,
+        probes: Vec::new(),
+    };
+
+    let floats = |bytes| Part::Output { bytes, size: 4 };
+    let mut parts = vec![("end", Part::Failure, None), ("exact", floats(0..EXACT_BYTES), None)];
+    match kernel {
+        "printing" => parts.push(("printed", Part::Printed, None)),
+        "flush_to_zero" | "float_library" | "double_library" | "half_precision" => {
+            let close = floats(EXACT_BYTES..EXACT_BYTES + CLOSE_BYTES);
+            parts.push(("close", close, Some(Tolerance::WHOLE_KERNEL)));
+        }
+        _ => {}
+    }
+    let question = case.digest();
+    for (part_name, part, tolerance) in parts {
+        let name = format!("{name}.{part_name}");
+        case.probes.push(Probe { name, question, part, tolerance, operands: Vec::new() });
+    }
+    case
+}

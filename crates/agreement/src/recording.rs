@@ -1,0 +1,101 @@
+//! What a GPU answered, as it is kept in `recorded/`.
+//!
+//! `digests.txt` has a line for each probe: its name, its question and a digest of the answer.
+//! Approximate results and printed text are also kept whole, in `values/`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Case, Outcome, Part, Probe, Result};
+
+const RECORD_AGAIN: &str = "record it on a GPU with `cargo run -p warplab-agreement -- record`";
+
+#[derive(Default)]
+pub struct Recording {
+    /// The GPU's name.
+    pub device: String,
+    answers: BTreeMap<String, Answer>,
+}
+
+struct Answer {
+    question: u64,
+    digest: u64,
+    whole: Option<Vec<u8>>,
+}
+
+impl Recording {
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join("digests.txt");
+        let text = fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+        let mut lines = text.lines();
+        let mut recording = Self { device: lines.next().unwrap_or_default().into(), ..Self::default() };
+        for line in lines {
+            let (name, question, digest, whole) = match *line.split(' ').collect::<Vec<_>>() {
+                [name, question, digest] => (name, question, digest, None),
+                [name, question, digest, "whole"] => {
+                    (name, question, digest, Some(fs::read(folder.join("values").join(name))?))
+                }
+                _ => return Err(format!("{}: cannot read `{line}`", path.display()).into()),
+            };
+            let [question, digest] = [question, digest].map(|hex| u64::from_str_radix(hex, 16));
+            recording.answers.insert(name.into(), Answer { question: question?, digest: digest?, whole });
+        }
+        Ok(recording)
+    }
+
+    /// Replaces `folder`, once the whole recording is written.
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let staging = tempfile::tempdir_in(folder.parent().ok_or("a recording needs a parent folder")?)?;
+        let new = staging.path().join("new");
+        fs::create_dir_all(new.join("values"))?;
+        let mut text = format!("{}\n", self.device);
+        for (name, Answer { question, digest, whole }) in &self.answers {
+            text += &format!("{name} {question:016x} {digest:016x}");
+            if let Some(whole) = whole {
+                fs::write(new.join("values").join(name), whole)?;
+                text += " whole";
+            }
+            text += "\n";
+        }
+        fs::write(new.join("digests.txt"), text)?;
+        if folder.exists() {
+            fs::rename(folder, staging.path().join("old"))?;
+        }
+        Ok(fs::rename(new, folder)?)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.answers.keys().map(String::as_str)
+    }
+
+    pub fn add(&mut self, case: &Case, outcome: &Outcome) {
+        for probe in &case.probes {
+            let answer = probe.answer(outcome);
+            let digest = xxh3_64(&answer);
+            let keep = probe.tolerance.is_some() || probe.part == Part::Printed;
+            let whole = keep.then(|| answer.into_owned());
+            self.answers.insert(probe.name.clone(), Answer { question: probe.question, digest, whole });
+        }
+    }
+
+    /// Says why the simulator's outcome is not known to be the GPU's, if it is not.
+    pub fn check(&self, probe: &Probe, outcome: &Outcome) -> std::result::Result<(), String> {
+        let found = probe.answer(outcome);
+        let problem = match self.answers.get(&probe.name) {
+            None => format!("has no recording: {RECORD_AGAIN}"),
+            Some(answer) if answer.question != probe.question => {
+                format!("has changed since it was recorded: {RECORD_AGAIN}")
+            }
+            Some(Answer { whole: Some(whole), .. }) => match &*probe.differences(whole, &found) {
+                [] => return Ok(()),
+                all @ [first, ..] => format!("differs in {} places: {first}", all.len()),
+            },
+            Some(answer) if answer.digest == xxh3_64(&found) => return Ok(()),
+            Some(_) => format!("differs from the GPU; to see where, {RECORD_AGAIN}"),
+        };
+        Err(format!("{} {problem}", probe.name))
+    }
+}
