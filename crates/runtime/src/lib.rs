@@ -1,1 +1,54 @@
 //! Devices, buffers, streams and typed kernel launches, on a GPU or the simulator.
+//!
+//! ```
+//! use kernels::vector_add::vector_add;
+//! use warplab_runtime::{Device, Ptx, Shape};
+//!
+//! # const PTX: Ptx = Ptx::embedded(
+//! #     &[("vector_add.ptx", include_str!("../../../kernels/ptx/vector_add.ptx"))], &[]);
+//! let device = Device::open(PTX)?;
+//! let a = device.upload(&[1.0, 2.0, 3.0])?;
+//! let b = device.upload(&[10.0, 20.0, 30.0])?;
+//! let mut c = device.output(3)?;
+//! device.launch(vector_add, Shape::covering(3, 256), (&a, &b, &mut c))?;
+//! c.check(&[11.0, 22.0, 33.0])?;
+//! # Ok::<(), warplab_runtime::Error>(())
+//! ```
+
+mod arguments;
+mod backend;
+mod buffer;
+mod bytes;
+pub mod compare;
+mod device;
+mod error;
+mod harness;
+mod info;
+mod launch;
+mod occupancy;
+mod options;
+mod ordering;
+mod outcome;
+mod pinned;
+mod ptx;
+mod render;
+mod shape;
+mod stream;
+
+pub use arguments::{Argument, Arguments, Untyped};
+pub use buffer::{Buffer, Extents};
+pub use device::Device;
+pub use error::{Error, Result};
+pub use harness::test;
+pub use info::{DeviceInfo, DeviceKind, GpuInfo, free_host_bytes};
+pub use occupancy::Occupancy;
+pub use options::{DeviceChoice, Options};
+pub use outcome::Outcome;
+pub use pinned::Pinned;
+pub use ptx::{Ptx, Sources};
+pub use render::render;
+pub use shape::{Dims, Shape};
+pub use stream::{Event, Stream};
+pub use warplab_device::{Kernel, Plain};
+/// The simulator, whose findings, counters and traces an [`Outcome`] holds.
+pub use warplab_sim as sim;

@@ -1,0 +1,162 @@
+//! The driver's functions, found at run time, so that the program starts where there is no driver.
+//!
+//! cust links against these symbols. Each forwards to the driver's own.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::sync::OnceLock;
+
+use cust::sys::CUjit_option;
+use libloading::Library;
+
+const LIBRARY: &str = if cfg!(windows) {
+    "nvcuda.dll"
+} else {
+    "libcuda.so.1"
+};
+
+const SUCCESS: u32 = 0;
+/// `CUDA_ERROR_NOT_FOUND`, for a function that the driver lacks.
+const NOT_FOUND: u32 = 500;
+/// `CUDA_ERROR_UNKNOWN`. cust's enum lacks newer codes, so it is shown only this one.
+const UNKNOWN: u32 = 999;
+
+thread_local! {
+    static LAST_ERROR: Cell<u32> = const { Cell::new(SUCCESS) };
+    static JIT_LOG: RefCell<String> = const { RefCell::new(String::new()) };
+}
+
+/// Opens the driver, or says why it cannot be opened.
+pub(super) fn library() -> Result<&'static Library, &'static str> {
+    static DRIVER: OnceLock<Result<Library, String>> = OnceLock::new();
+    // SAFETY: NVIDIA's driver may be loaded at any time.
+    let open = || unsafe { Library::new(LIBRARY) }.map_err(|error| error.to_string());
+    DRIVER.get_or_init(open).as_ref().map_err(String::as_str)
+}
+
+/// The real code of the last call that failed on this thread.
+pub(super) fn take_last_error() -> u32 {
+    LAST_ERROR.replace(SUCCESS)
+}
+
+/// What the driver's compiler said of the last module that this thread loaded.
+pub(super) fn take_jit_log() -> String {
+    JIT_LOG.take()
+}
+
+/// The driver's name and description of an error code.
+pub(super) fn describe(code: u32) -> String {
+    let text = |look_up: unsafe extern "C" fn(u32, *mut *const c_char) -> u32| {
+        let mut text = std::ptr::null();
+        // SAFETY: on success the driver has pointed `text` at a static string.
+        unsafe {
+            (look_up(code, &mut text) == SUCCESS).then(|| CStr::from_ptr(text).to_string_lossy())
+        }
+    };
+    match text(cuGetErrorName).zip(text(cuGetErrorString)) {
+        Some((name, meaning)) => format!("{name} ({meaning})"),
+        None => format!("CUDA error {code}"),
+    }
+}
+
+fn noted(code: u32) -> u32 {
+    if code == SUCCESS {
+        return SUCCESS;
+    }
+    LAST_ERROR.set(code);
+    UNKNOWN
+}
+
+/// Calls the driver's function `$name`, with arguments of these types.
+macro_rules! call_driver {
+    ($name:ident($($argument:expr => $type:ty),*)) => {{
+        type Function = unsafe extern "C" fn($($type),*) -> u32;
+        static FUNCTION: OnceLock<Option<Function>> = OnceLock::new();
+        // SAFETY: the signature is that of cuda.h, and the caller keeps the function's contract.
+        noted(unsafe {
+            let find = || Some(*library().ok()?.get::<Function>(stringify!($name).as_bytes()).ok()?);
+            FUNCTION.get_or_init(find).map_or(NOT_FOUND, |function| function($($argument),*))
+        })
+    }};
+}
+
+macro_rules! forward {
+    ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($argument: $type),*) -> u32 {
+            call_driver!($name($($argument => $type),*))
+        }
+    )*};
+}
+
+/// A handle, or the address of something that is passed through untouched.
+type Ptr = *mut c_void;
+
+forward! {
+    cuInit(flags: c_uint);
+    cuDriverGetVersion(version: Ptr);
+    cuGetErrorName(code: u32, text: *mut *const c_char);
+    cuGetErrorString(code: u32, text: *mut *const c_char);
+    cuDeviceGet(device: Ptr, ordinal: c_int);
+    cuDeviceGetName(name: Ptr, len: c_int, device: c_int);
+    cuDeviceGetAttribute(value: Ptr, attribute: c_uint, device: c_int);
+    cuDeviceTotalMem_v2(bytes: Ptr, device: c_int);
+    cuDevicePrimaryCtxRetain(context: Ptr, device: c_int);
+    cuDevicePrimaryCtxRelease_v2(device: c_int);
+    cuCtxSetCurrent(context: Ptr);
+    cuCtxSynchronize();
+    cuMemGetInfo_v2(free: Ptr, total: Ptr);
+    cuMemAlloc_v2(address: Ptr, bytes: usize);
+    cuMemFree_v2(address: u64);
+    cuMemAllocHost_v2(start: Ptr, bytes: usize);
+    cuMemFreeHost(start: Ptr);
+    cuMemsetD8Async(address: u64, value: u8, bytes: usize, stream: Ptr);
+    cuMemcpyHtoD_v2(to: u64, from: Ptr, bytes: usize);
+    cuMemcpyHtoDAsync_v2(to: u64, from: Ptr, bytes: usize, stream: Ptr);
+    cuMemcpyDtoHAsync_v2(to: Ptr, from: u64, bytes: usize, stream: Ptr);
+    cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Ptr);
+    cuModuleUnload(module: Ptr);
+    cuModuleGetFunction(function: Ptr, module: Ptr, name: Ptr);
+    cuModuleGetGlobal_v2(address: Ptr, bytes: Ptr, module: Ptr, name: Ptr);
+    cuFuncGetAttribute(value: Ptr, attribute: c_uint, function: Ptr);
+    cuFuncGetModule(module: Ptr, function: Ptr);
+    cuFuncSetAttribute(function: Ptr, attribute: c_uint, value: c_int);
+    cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: Ptr, function: Ptr, threads: c_int, shared: usize);
+    cuLaunchKernel(
+        function: Ptr, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint, block_x: c_uint,
+        block_y: c_uint, block_z: c_uint, shared: c_uint, stream: Ptr, arguments: Ptr, extra: Ptr
+    );
+    cuStreamCreateWithPriority(stream: Ptr, flags: c_uint, priority: c_int);
+    cuStreamDestroy_v2(stream: Ptr);
+    cuStreamSynchronize(stream: Ptr);
+    cuStreamWaitEvent(stream: Ptr, event: Ptr, flags: c_uint);
+    cuEventCreate(event: Ptr, flags: c_uint);
+    cuEventDestroy_v2(event: Ptr);
+    cuEventRecord(event: Ptr, stream: Ptr);
+    cuEventSynchronize(event: Ptr);
+    cuEventElapsedTime(milliseconds: Ptr, start: Ptr, end: Ptr);
+}
+
+/// cust cannot ask for the compiler's log, so its options, of which we pass none, are replaced.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoadDataEx(module: Ptr, image: Ptr, _: c_uint, _: Ptr, _: Ptr) -> u32 {
+    let mut log = vec![0_u8; 16 << 10];
+    let mut options = [
+        CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
+        CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+    ];
+    let mut values: [Ptr; 2] = [
+        log.as_mut_ptr().cast(),
+        std::ptr::without_provenance_mut(log.len()),
+    ];
+    let code = call_driver!(cuModuleLoadDataEx(
+        module => Ptr,
+        image => Ptr,
+        2 => c_uint,
+        options.as_mut_ptr() => *mut CUjit_option,
+        values.as_mut_ptr() => *mut Ptr
+    ));
+    let text = CStr::from_bytes_until_nul(&log).unwrap_or_default();
+    JIT_LOG.set(text.to_string_lossy().into_owned());
+    code
+}

@@ -1,0 +1,164 @@
+//! The simulator as a device. It does each piece of work as soon as it is queued.
+
+use std::alloc::{self, Layout};
+use std::collections::HashMap;
+use std::ptr::NonNull;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use super::{Backend, Call, Mark, Queue, Ran, check_variable_size};
+use crate::ordering::lock;
+use crate::ptx::Module;
+use crate::sim::{self, LoadedModule, Machine};
+use crate::{DeviceInfo, Error, Result, free_host_bytes};
+
+const PAGE: usize = 4096;
+
+pub(super) struct Simulator {
+    info: DeviceInfo,
+    options: sim::Options,
+    state: Mutex<State>,
+}
+
+struct State {
+    machine: Machine,
+    modules: HashMap<String, LoadedModule>,
+}
+
+impl State {
+    fn load(&mut self, module: &Module) -> Result<(&mut Machine, &LoadedModule)> {
+        if !self.modules.contains_key(&module.name) {
+            let loaded = self.machine.load(module.parsed()?);
+            let loaded = loaded.map_err(|error| Error::from_sim(error, &module.name))?;
+            self.modules.insert(module.name.clone(), loaded);
+        }
+        Ok((&mut self.machine, &self.modules[&module.name]))
+    }
+}
+
+impl Simulator {
+    pub fn new(options: sim::Options) -> Self {
+        Self {
+            // An H100's limits.
+            info: DeviceInfo {
+                name: "simulator".to_owned(),
+                compute: 90,
+                multiprocessors: 2,
+                max_shared_bytes: 227 << 10,
+                gpu: None,
+            },
+            options,
+            state: Mutex::new(State {
+                machine: Machine::new(),
+                modules: HashMap::new(),
+            }),
+        }
+    }
+}
+
+fn pinned_layout(size: usize) -> Option<Layout> {
+    Layout::from_size_align(size.max(1), PAGE).ok()
+}
+
+impl Backend for Simulator {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn free_bytes(&self) -> Result<u64> {
+        Ok(free_host_bytes())
+    }
+
+    fn allocate(&self, size: usize, poison: u8) -> Result<u64> {
+        let bytes = size as u64;
+        // The system would grant more than it has, and end the process when that is filled.
+        if bytes > 64 << 20 && bytes > free_host_bytes() {
+            return Err(sim::Error::OutOfMemory { bytes }.into());
+        }
+        let machine = &mut lock(&self.state).machine;
+        let address = machine.allocate(bytes)?;
+        machine.poison(address, bytes, &[poison])?;
+        Ok(address)
+    }
+
+    fn free(&self, address: u64) {
+        lock(&self.state).machine.free(address);
+    }
+
+    fn allocate_pinned(&self, size: usize) -> Result<NonNull<u8>> {
+        pinned_layout(size)
+            // SAFETY: the layout's size is not zero.
+            .and_then(|layout| NonNull::new(unsafe { alloc::alloc(layout) }))
+            .ok_or_else(|| sim::Error::OutOfMemory { bytes: size as u64 }.into())
+    }
+
+    unsafe fn free_pinned(&self, start: NonNull<u8>, size: usize) {
+        if let Some(layout) = pinned_layout(size) {
+            // SAFETY: the caller's promise.
+            unsafe { alloc::dealloc(start.as_ptr(), layout) }
+        }
+    }
+
+    fn set_variable(&self, module: &Module, symbol: &str, value: &[u8]) -> Result {
+        let mut state = lock(&self.state);
+        let (machine, loaded) = state.load(module)?;
+        let (address, size) = machine.variable(loaded, symbol).unwrap_or_default();
+        check_variable_size(symbol, size, value)?;
+        Ok(machine.write(address, value)?)
+    }
+
+    fn queue(self: Arc<Self>) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(self))
+    }
+}
+
+impl Queue for Arc<Simulator> {
+    unsafe fn upload(&self, from: *const u8, to: u64, size: usize) -> Result {
+        // SAFETY: the caller's promise.
+        let bytes = unsafe { std::slice::from_raw_parts(from, size) };
+        Ok(lock(&self.state).machine.write(to, bytes)?)
+    }
+
+    unsafe fn download(&self, from: u64, to: *mut u8, size: usize) -> Result {
+        // SAFETY: the caller's promise; and a slice may only be made of initialised bytes.
+        let bytes = unsafe {
+            to.write_bytes(0, size);
+            std::slice::from_raw_parts_mut(to, size)
+        };
+        Ok(lock(&self.state).machine.read(from, bytes)?)
+    }
+
+    fn copy(&self, from: u64, to: u64, size: usize) -> Result {
+        Ok(lock(&self.state).machine.copy(to, from, size as u64)?)
+    }
+
+    fn zero(&self, address: u64, size: usize) -> Result {
+        Ok(lock(&self.state).machine.write(address, &vec![0; size])?)
+    }
+
+    fn launch(&self, call: &Call) -> Result<Ran> {
+        let mut state = lock(&self.state);
+        let (machine, module) = state.load(call.module)?;
+        let start = Instant::now();
+        let report = machine
+            .launch(module, call.kernel, &call.launch, &self.options)
+            .map_err(|error| Error::from_sim(error, &call.module.name))?;
+        Ok(Ran {
+            time: start.elapsed(),
+            report,
+            occupancy: None,
+        })
+    }
+
+    fn mark(&self) -> Result<Mark> {
+        Ok(Mark(None))
+    }
+
+    fn wait(&self, _: &Mark) -> Result {
+        Ok(())
+    }
+
+    fn synchronize(&self) -> Result {
+        Ok(())
+    }
+}

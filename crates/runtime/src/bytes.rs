@@ -1,0 +1,80 @@
+//! Plain values as the bytes that a device holds.
+
+use std::borrow::Cow;
+
+use crate::{Error, Plain, Result, sim};
+
+/// The bytes of `values`, with zeros for padding.
+pub(crate) fn of<T: Plain>(values: &[T]) -> Cow<'_, [u8]> {
+    let start: *const u8 = values.as_ptr().cast();
+    // SAFETY: callers below stay inside `values`, and off its padding.
+    let run =
+        |offset: usize, len: usize| unsafe { std::slice::from_raw_parts(start.add(offset), len) };
+    if !T::HAS_PADDING {
+        return Cow::Borrowed(run(0, size_of_val(values)));
+    }
+    let mut bytes = vec![0; size_of_val(values)];
+    for index in 0..values.len() {
+        T::visit_bytes(index * size_of::<T>(), &mut |offset, len| {
+            bytes[offset..offset + len].copy_from_slice(run(offset, len));
+        });
+    }
+    Cow::Owned(bytes)
+}
+
+/// The size of `len` elements.
+pub(crate) fn size<T>(len: usize) -> Result<usize> {
+    std::alloc::Layout::array::<T>(len)
+        .map(|layout| layout.size())
+        .map_err(|_| Error::BadInput(format!("{len} elements fit in no memory: use fewer")))
+}
+
+/// `T` as findings name it.
+pub(crate) fn element<T>() -> sim::Element {
+    let path = std::any::type_name::<T>();
+    let is_simple = !path.contains(['[', '<']);
+    let name = path.rsplit("::").next().filter(|_| is_simple);
+    sim::Element {
+        name: name.unwrap_or(path).to_owned(),
+        size: size_of::<T>() as u32,
+    }
+}
+
+/// What fills an output before the launch: a NaN in every float, and for bytes, where 255 is a
+/// common answer, another value.
+pub(crate) fn poison<T>() -> u8 {
+    if align_of::<T>() == 1 { 0xa5 } else { 0xff }
+}
+
+/// A struct's layout, as the toolchain's note spells it.
+pub(crate) fn layout<T: Plain>() -> Option<String> {
+    let fields: Vec<String> = T::FIELDS
+        .iter()
+        .map(|field| format!("{}+{}", field.offset, field.size))
+        .collect();
+    let (size, align) = (size_of::<T>(), align_of::<T>());
+    (!fields.is_empty()).then(|| format!("{size}:{align}:{}", fields.join(",")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Clone, Copy, Plain)]
+    #[repr(C)]
+    struct Padded {
+        small: u8,
+        large: [u16; 2],
+    }
+
+    #[test]
+    fn padding_becomes_zero() {
+        let value = Padded {
+            small: 1,
+            large: [0x0302, 0x0504],
+        };
+        assert_eq!(*of(&[[value; 2]]), [1, 0, 2, 3, 4, 5, 1, 0, 2, 3, 4, 5]);
+        assert_eq!(layout::<Padded>().unwrap(), "6:2:0+1,2+4");
+        assert_eq!(element::<Padded>().name, "Padded");
+    }
+}

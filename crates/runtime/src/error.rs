@@ -1,0 +1,67 @@
+//! Everything that can go wrong on the host, each with its cause and the next step.
+
+use std::fmt;
+
+use crate::compare::Mismatch;
+use crate::{Outcome, sim};
+
+/// A result whose error is this crate's.
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// Its `Debug` form is the message too, so `?` in a test or in `main` prints the whole finding.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The simulator found a bug in a kernel, or two streams race.
+    #[error("{}", .0.rendered_findings())]
+    Findings(Box<Outcome>),
+    /// A result differs from the CPU's.
+    #[error("wrong result: {0}")]
+    Mismatch(Mismatch),
+    /// A kernel faulted on the GPU, which cannot be used again by this process.
+    #[error(
+        "a kernel faulted on the GPU: {0}. A GPU does not say where: run again with \
+         WARPLAB_DEVICE=sim to see the line"
+    )]
+    Fault(String),
+    /// A launch, a size or a file is impossible as given.
+    #[error("{0}")]
+    BadInput(String),
+    /// The machine lacks something, or the PTX needs something that the device lacks.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl Error {
+    /// An error of the simulator, about the module named `module`.
+    pub(crate) fn from_sim(error: sim::Error, module: &str) -> Self {
+        match error {
+            sim::Error::BrokenPtx { line, message } => {
+                Self::BadInput(format!("{module}:{line}: {message}"))
+            }
+            sim::Error::Unsupported { line, feature } => Self::Unavailable(format!(
+                "{module}:{line}: the simulator does not implement {feature}. This is no bug in \
+                 the kernel: run it on a GPU"
+            )),
+            other => other.into(),
+        }
+    }
+}
+
+impl From<sim::Error> for Error {
+    fn from(error: sim::Error) -> Self {
+        match error {
+            sim::Error::OutOfMemory { .. } => {
+                Self::BadInput(format!("{error}: use a smaller size"))
+            }
+            sim::Error::Unsupported { .. } => Self::Unavailable(error.to_string()),
+            _ => Self::BadInput(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Which device to open, and how closely to watch it.
+
+use std::str::FromStr;
+
+use crate::{Error, Result, sim};
+
+pub(crate) const DEVICE_VARIABLE: &str = "WARPLAB_DEVICE";
+
+/// Which device to open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DeviceChoice {
+    /// A GPU if there is one, and the simulator if not.
+    #[default]
+    Auto,
+    /// A GPU, or an error.
+    Gpu,
+    /// The simulator.
+    Sim,
+}
+
+impl FromStr for DeviceChoice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "auto" | "" => Ok(Self::Auto),
+            "gpu" => Ok(Self::Gpu),
+            "sim" => Ok(Self::Sim),
+            _ => Err(Error::BadInput(format!(
+                "`{text}` is not a device: choose `auto`, `gpu` or `sim`"
+            ))),
+        }
+    }
+}
+
+impl DeviceChoice {
+    pub(crate) fn from_environment() -> Result<Self> {
+        let text = std::env::var_os(DEVICE_VARIABLE).unwrap_or_default();
+        text.to_string_lossy()
+            .parse()
+            .map_err(|error| Error::BadInput(format!("{DEVICE_VARIABLE}: {error}")))
+    }
+}
+
+/// How to open a [`Device`](crate::Device). Start from the default, and set fields.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which device.
+    pub device: DeviceChoice,
+    /// How closely the simulator watches each launch.
+    pub sim: sim::Options,
+    /// Waits for each launch, and keeps its outcome for
+    /// [`take_outcomes`](crate::Device::take_outcomes) instead of printing its warnings.
+    pub keep_outcomes: bool,
+}

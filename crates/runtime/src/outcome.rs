@@ -1,0 +1,52 @@
+//! What one launch did.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::sim::{Counters, Finding, Report, Severity};
+use crate::{DeviceKind, Occupancy, Shape, Sources, render};
+
+/// What one launch did, and on which device.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The kernel's name. Empty for a race between two copies.
+    pub kernel: String,
+    /// Where it ran.
+    pub device: DeviceKind,
+    /// Its grid and block.
+    pub shape: Shape,
+    /// The launch alone. On the simulator this is the simulator's time, which says nothing of a GPU's.
+    pub time: Duration,
+    /// What the simulator saw. Empty on a GPU.
+    pub report: Report,
+    /// The files that the report points into.
+    pub sources: Sources,
+    /// Only on a GPU.
+    pub occupancy: Option<Occupancy>,
+}
+
+impl Outcome {
+    /// The bugs and warnings that were found, errors first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.report.findings
+    }
+
+    /// What the launch cost. Only the simulator counts, and only with its checks on.
+    pub fn counters(&self) -> Option<&Counters> {
+        self.report.counters.as_ref()
+    }
+
+    /// Whether no finding is an error.
+    pub fn passed(&self) -> bool {
+        let is_warning = |finding: &Finding| finding.severity == Severity::Warning;
+        self.findings().iter().all(is_warning)
+    }
+
+    pub(crate) fn rendered_findings(&self) -> String {
+        let plain = |finding: &Finding| render(finding, &self.sources, false);
+        let snippets: Vec<String> = self.findings().iter().map(plain).collect();
+        snippets.join("\n\n")
+    }
+}

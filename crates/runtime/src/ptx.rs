@@ -1,0 +1,151 @@
+//! Compiled kernels, and the source files that they came from.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use crate::sim::{self, Location};
+use crate::{Error, Result};
+
+const MAX_PTX_BYTES: u64 = 256 << 20;
+const MAX_SOURCE_BYTES: u64 = 16 << 20;
+
+type Files = &'static [(&'static str, &'static str)];
+
+/// The PTX modules that a device can launch kernels from.
+#[derive(Clone)]
+pub struct Ptx(Origin);
+
+#[derive(Clone)]
+enum Origin {
+    Embedded { modules: Files, sources: Files },
+    Loose { path: PathBuf, text: Arc<str> },
+}
+
+impl Ptx {
+    /// Modules and source files, each as a name and a text. A build script writes this call.
+    pub const fn embedded(modules: Files, sources: Files) -> Self {
+        Self(Origin::Embedded { modules, sources })
+    }
+
+    /// One module. Messages call it `path`, and its source files are looked for beside that too.
+    pub fn from_text(path: impl Into<PathBuf>, text: &str) -> Self {
+        Self(Origin::Loose {
+            path: path.into(),
+            text: text.trim_start_matches('\u{feff}').into(),
+        })
+    }
+
+    /// Reads one module, from any compiler.
+    pub fn from_file(path: &Path) -> Result<Self> {
+        let text = read_text(path, MAX_PTX_BYTES).map_err(|cause| {
+            Error::BadInput(format!("cannot read the PTX {}: {cause}", path.display()))
+        })?;
+        Ok(Self::from_text(path, &text))
+    }
+
+    pub(crate) fn modules(&self) -> Vec<Module> {
+        let module = |name: String, text: Arc<str>| Module {
+            name,
+            text,
+            parsed: OnceLock::new(),
+        };
+        match &self.0 {
+            Origin::Embedded { modules, .. } => modules
+                .iter()
+                .map(|&(name, text)| module(name.into(), text.into()))
+                .collect(),
+            Origin::Loose { path, text } => vec![module(path.display().to_string(), text.clone())],
+        }
+    }
+
+    fn source(&self, file: &str) -> Option<Cow<'static, str>> {
+        let from_disk = |path: &Path| read_text(path, MAX_SOURCE_BYTES).ok().map(Cow::Owned);
+        let known = match &self.0 {
+            Origin::Embedded { sources, .. } => sources
+                .iter()
+                .find(|(name, _)| *name == file)
+                .map(|&(_, text)| Cow::Borrowed(text)),
+            Origin::Loose { path, .. } => path
+                .ancestors()
+                .skip(1)
+                .find_map(|folder| from_disk(&folder.join(file))),
+        };
+        known.or_else(|| from_disk(Path::new(file)))
+    }
+}
+
+fn read_text(path: &Path, limit: u64) -> std::io::Result<String> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(std::io::Error::other("it is not a file"));
+    }
+    if metadata.len() > limit {
+        let cause = format!("it is over the limit of {} MiB", limit >> 20);
+        return Err(std::io::Error::other(cause));
+    }
+    Ok(String::from_utf8_lossy(&fs::read(path)?).into_owned())
+}
+
+/// One module, parsed when it is first needed.
+pub(crate) struct Module {
+    pub name: String,
+    pub text: Arc<str>,
+    parsed: OnceLock<std::result::Result<sim::Module, sim::Error>>,
+}
+
+impl Module {
+    pub fn parsed(&self) -> Result<&sim::Module> {
+        let parsed = self.parsed.get_or_init(|| sim::Module::parse(&self.text));
+        parsed
+            .as_ref()
+            .map_err(|error| Error::from_sim(error.clone(), &self.name))
+    }
+}
+
+/// The text of the files that a launch's findings and profile point into.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sources {
+    module: String,
+    files: BTreeMap<String, Cow<'static, str>>,
+}
+
+impl Sources {
+    pub(crate) fn gather<'a>(
+        ptx: &Ptx,
+        module: Option<&Module>,
+        locations: impl Iterator<Item = &'a Location>,
+    ) -> Self {
+        let mut sources = Self {
+            module: module.map(|m| m.name.clone()).unwrap_or_default(),
+            files: BTreeMap::new(),
+        };
+        let mut files: Vec<Option<&str>> = locations.map(|at| at.file.as_deref()).collect();
+        files.sort_unstable();
+        files.dedup();
+        for file in files {
+            let (name, text) = match file {
+                Some(file) => (file, ptx.source(file)),
+                None => (&*sources.module, module.map(|m| m.text.to_string().into())),
+            };
+            if let Some(text) = text {
+                sources.files.insert(name.to_owned(), text);
+            }
+        }
+        sources
+    }
+
+    /// The file that `location` is in: the PTX module, where the PTX has no line information.
+    pub fn file_name<'a>(&'a self, location: &'a Location) -> &'a str {
+        location.file.as_deref().unwrap_or(&self.module)
+    }
+
+    /// That file's text, if it could be found.
+    pub fn text(&self, location: &Location) -> Option<&str> {
+        self.files.get(self.file_name(location)).map(|text| &**text)
+    }
+}

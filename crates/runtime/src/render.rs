@@ -1,0 +1,132 @@
+//! A finding as a compiler would print it.
+
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::Sources;
+use crate::sim::{Finding, Label, Location, Severity};
+
+/// Shows a finding over its source lines, in colour if `styled`.
+pub fn render(finding: &Finding, sources: &Sources, styled: bool) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+    };
+    let title = level.primary_title(&finding.message);
+    let mut group = Group::with_title(title.id(finding.kind.to_string()));
+
+    let mut files: Vec<&str> = Vec::new();
+    for label in &finding.labels {
+        let file = sources.file_name(&label.location);
+        if !files.contains(&file) {
+            files.push(file);
+            group = with_file(group, file, finding, sources);
+        }
+    }
+    for note in &finding.notes {
+        group = group.element(Level::NOTE.message(note));
+    }
+    if !finding.help.is_empty() {
+        group = group.element(Level::HELP.message(&finding.help));
+    }
+    let renderer = if styled {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    };
+    renderer.term_width(240).render(&[group])
+}
+
+/// Adds the labels that are in `file`: over its text, or as notes where that is missing.
+fn with_file<'a>(
+    mut group: Group<'a>,
+    file: &'a str,
+    finding: &'a Finding,
+    sources: &'a Sources,
+) -> Group<'a> {
+    let labels: Vec<&Label> = finding
+        .labels
+        .iter()
+        .filter(|label| sources.file_name(&label.location) == file)
+        .collect();
+    let text = sources.text(&labels[0].location).unwrap_or_default();
+    let spans: Option<Vec<Range<usize>>> = labels.iter().map(|l| span(text, &l.location)).collect();
+    let Some(spans) = spans else {
+        for label in labels {
+            group = group
+                .element(Origin::path(file).line(label.location.line as usize))
+                .element(Level::NOTE.message(&label.text));
+        }
+        return group;
+    };
+    let mut snippet = Snippet::source(text).path(file);
+    for (label, span) in labels.into_iter().zip(spans) {
+        let kind = if std::ptr::eq(label, &finding.labels[0]) {
+            AnnotationKind::Primary
+        } else {
+            AnnotationKind::Context
+        };
+        snippet = snippet.annotation(kind.span(span).label(&label.text));
+    }
+    group.element(snippet)
+}
+
+/// The expression that starts at the location's column, or the whole line where there is none.
+fn span(text: &str, location: &Location) -> Option<Range<usize>> {
+    let index = (location.line as usize).checked_sub(1)?;
+    let line = text.lines().nth(index)?;
+    let line_start = line.as_ptr().addr() - text.as_ptr().addr();
+    let indent = line.len() - line.trim_start().len();
+    let whole = indent..line.trim_end().len().max(indent);
+    let column = (location.column as usize).checked_sub(1);
+    let expression = column
+        .and_then(|column| line.char_indices().nth(column))
+        .map(|(start, _)| start..start + expression_len(&line[start..]))
+        .filter(|range| range.len() > 1 && !is_keyword(&line[range.clone()]));
+    let range = expression.unwrap_or(whole);
+    Some(line_start + range.start..line_start + range.end)
+}
+
+fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "if" | "for" | "while" | "let" | "pub" | "fn" | "unsafe" | "match" | "loop"
+    )
+}
+
+fn expression_len(code: &str) -> usize {
+    let mut depth = 0_u32;
+    for (offset, character) in code.char_indices() {
+        match character {
+            '(' | '[' => depth += 1,
+            ')' | ']' if depth > 0 => depth -= 1,
+            ')' | ']' | ' ' | '\t' | ';' | ',' if depth == 0 => return offset,
+            _ => {}
+        }
+    }
+    code.trim_end().len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_expression_at_the_column_is_underlined() {
+        let text = "// é\r\n    c[i] = a[(i, j + 1)] + b[i];\r\n";
+        let underlined = |line, column| {
+            let location = Location {
+                file: None,
+                line,
+                column,
+            };
+            span(text, &location).map(|range| &text[range])
+        };
+        assert_eq!(underlined(2, 12), Some("a[(i, j + 1)]"));
+        assert_eq!(underlined(2, 0), Some("c[i] = a[(i, j + 1)] + b[i];"));
+        assert_eq!(underlined(2, 500), underlined(2, 0));
+        assert_eq!(underlined(3, 1), None);
+        assert_eq!(underlined(0, 1), None);
+    }
+}

@@ -1,0 +1,185 @@
+//! The grid and the block of a launch, and the limits that every device puts on them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use thousands::Separable;
+
+use crate::{Error, Result};
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// One, two or three extents, x first: `256`, `(16, 16)` or `[8, 8, 4]`. The rest are 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dims(pub [u32; 3]);
+
+macro_rules! dims_from {
+    ($($integer:ty),*) => {$(
+        impl From<[$integer; 3]> for Dims {
+            fn from(extents: [$integer; 3]) -> Self {
+                // What does not fit is impossible either way, and the launch says so.
+                let fit = |extent: $integer| (extent as i128).clamp(0, u32::MAX.into()) as u32;
+                Self(extents.map(fit))
+            }
+        }
+        impl From<$integer> for Dims {
+            fn from(x: $integer) -> Self {
+                [x, 1, 1].into()
+            }
+        }
+        impl From<($integer, $integer)> for Dims {
+            fn from((x, y): ($integer, $integer)) -> Self {
+                [x, y, 1].into()
+            }
+        }
+        impl From<($integer, $integer, $integer)> for Dims {
+            fn from((x, y, z): ($integer, $integer, $integer)) -> Self {
+                [x, y, z].into()
+            }
+        }
+    )*};
+}
+
+dims_from!(i32, u32, usize);
+
+impl Dims {
+    /// The product of the extents.
+    pub fn count(self) -> u64 {
+        let times = |product: u64, &extent: &u32| product.saturating_mul(extent.into());
+        self.0.iter().fold(1, times)
+    }
+}
+
+/// As `16x16`, without the trailing ones.
+impl fmt::Display for Dims {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            [x, 1, 1] => write!(formatter, "{x}"),
+            [x, y, 1] => write!(formatter, "{x}x{y}"),
+            [x, y, z] => write!(formatter, "{x}x{y}x{z}"),
+        }
+    }
+}
+
+/// What CUDA C++ writes as `<<<grid, block, shared_bytes>>>`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shape {
+    /// Blocks along x, y and z.
+    pub grid: [u32; 3],
+    /// Threads in each block along x, y and z.
+    pub block: [u32; 3],
+    /// Dynamic shared memory for each block.
+    pub shared_bytes: u32,
+}
+
+impl Shape {
+    /// The most threads in a block.
+    pub const MAX_THREADS: u32 = 1024;
+    /// The largest block along each axis.
+    pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+    /// The largest grid along each axis.
+    pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+    /// The most shared memory that a kernel can declare with a fixed size.
+    pub const MAX_STATIC_SHARED_BYTES: u64 = 48 << 10;
+
+    /// This many blocks of this many threads.
+    pub fn new(grid: impl Into<Dims>, block: impl Into<Dims>) -> Self {
+        Self {
+            grid: grid.into().0,
+            block: block.into().0,
+            shared_bytes: 0,
+        }
+    }
+
+    /// The smallest grid of such blocks that has a thread for each of `threads`.
+    pub fn covering(threads: impl Into<Dims>, block: impl Into<Dims>) -> Self {
+        let (threads, block) = (threads.into().0, block.into().0);
+        let blocks = |axis: usize| threads[axis].div_ceil(block[axis].max(1)).max(1);
+        Self::new([0, 1, 2].map(blocks), block)
+    }
+
+    /// The same, with dynamic shared memory.
+    #[must_use]
+    pub fn with_shared_bytes(self, shared_bytes: u32) -> Self {
+        Self {
+            shared_bytes,
+            ..self
+        }
+    }
+
+    /// The threads in the whole launch.
+    pub fn threads(&self) -> u64 {
+        Dims(self.grid)
+            .count()
+            .saturating_mul(Dims(self.block).count())
+    }
+
+    /// Refuses a grid or a block that no device can launch.
+    pub fn check(&self) -> Result {
+        let threads = Dims(self.block).count();
+        if threads > Self::MAX_THREADS.into() {
+            return Err(Error::BadInput(format!(
+                "a block of {} has {} threads, and the limit is {}: use a smaller block, and more \
+                 of them",
+                Dims(self.block),
+                threads.separate_with_commas(),
+                Self::MAX_THREADS.separate_with_commas(),
+            )));
+        }
+        check_axes("block", self.block, Self::MAX_BLOCK)?;
+        check_axes("grid", self.grid, Self::MAX_GRID)
+    }
+}
+
+fn check_axes(what: &str, extents: [u32; 3], limits: [u32; 3]) -> Result {
+    for ((axis, extent), limit) in AXES.into_iter().zip(extents).zip(limits) {
+        let problem = if extent == 0 {
+            "the least is 1: an axis that is not used is 1".to_owned()
+        } else if extent > limit {
+            let step = match what {
+                "grid" => "make the block longer on that axis, or give each thread more work",
+                _ => "move threads to another axis",
+            };
+            format!("the limit is {}: {step}", limit.separate_with_commas())
+        } else {
+            continue;
+        };
+        return Err(Error::BadInput(format!(
+            "the {what}'s {axis} is {}, and {problem}",
+            extent.separate_with_commas()
+        )));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_covering_grid_is_rounded_up_and_never_empty() {
+        assert_eq!(Shape::covering(1000, 256).grid, [4, 1, 1]);
+        assert_eq!(Shape::covering((62, 76), (16, 16)).grid, [4, 5, 1]);
+        assert_eq!(Shape::covering(0, 256).grid, [1, 1, 1]);
+    }
+
+    #[test]
+    fn impossible_shapes_name_their_limit() {
+        for (shape, words) in [
+            (Shape::new(1, 2048), "2,048 threads, and the limit is 1,024"),
+            (Shape::new(1, (33, 32)), "33x32 has 1,056 threads"),
+            (Shape::new(1, (1, 1, 65)), "z is 65, and the limit is 64"),
+            (
+                Shape::new((1, 65_536), 1),
+                "y is 65,536, and the limit is 65,535",
+            ),
+            (Shape::new(0, 1), "grid's x is 0"),
+            (Shape::covering(5, (4, 0)), "block's y is 0"),
+        ] {
+            let message = shape.check().unwrap_err().to_string();
+            assert!(message.contains(words), "{message}");
+        }
+        Shape::new(Shape::MAX_GRID, (32, 32)).check().unwrap();
+    }
+}
