@@ -1,0 +1,137 @@
+//! One kernel of the catalogue, as `list`, `run`, `bench` and the tests see it.
+
+use std::time::Duration;
+
+use warplab_runtime::compare::Comparison;
+use warplab_runtime::{Device, Dims, Error, Outcome, Result, Stream};
+
+use super::{Array, Size, Values};
+
+/// What can be said of an entry without running it.
+#[derive(Clone, Debug)]
+pub struct About {
+    pub name: &'static str,
+    /// The one idea that it adds.
+    pub idea: &'static str,
+    /// Such as `WxH`.
+    pub size_form: &'static str,
+    pub default_size: Size,
+    pub default_block: Dims,
+    /// The dtype of its inputs, and their channels.
+    pub input: (&'static str, usize),
+    pub is_long_sum: bool,
+}
+
+/// What to run an entry on. What is left out has its default.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub size: Option<Size>,
+    pub grid: Option<Dims>,
+    pub block: Option<Dims>,
+    pub seed: u64,
+    pub values: Values,
+    /// Used in place of random inputs.
+    pub inputs: Vec<Array>,
+}
+
+pub trait Entry: Sync {
+    fn about(&self) -> About;
+    /// Puts the inputs on the device.
+    fn prepare(&'static self, device: &Device, request: &Request) -> Result<Box<dyn Prepared>>;
+}
+
+/// An entry with its buffers on a device, which can be launched again and again.
+pub trait Prepared {
+    fn size(&self) -> Size;
+    /// Each input read once, and the output written once.
+    fn bytes(&self) -> u64;
+    fn flops(&self) -> u64;
+    fn stream(&self) -> &Stream;
+    /// Queues its launches on `stream()`.
+    fn launch(&mut self) -> Result;
+    /// The threads of its first launch that have no element.
+    fn idle_threads(&self) -> u64;
+    /// Compares the output of a single `launch` with the CPU version's.
+    fn check(&self) -> Result<Checked>;
+    fn output(&self) -> Result<Array>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Checked {
+    pub comparison: Comparison,
+    /// The CPU version alone.
+    pub reference_time: Duration,
+}
+
+/// One entry, launched and checked.
+pub struct Run {
+    pub job: Box<dyn Prepared>,
+    /// Its launches, if the device keeps outcomes.
+    pub outcomes: Vec<Outcome>,
+    /// Missing where a finding stopped it.
+    pub checked: Option<Checked>,
+}
+
+impl Run {
+    pub fn passed(&self) -> bool {
+        self.checked
+            .as_ref()
+            .is_some_and(|checked| checked.comparison.mismatch.is_none())
+    }
+}
+
+impl dyn Entry {
+    /// Launches and checks it. A long sum of random inputs is then checked exactly too.
+    ///
+    /// If the device keeps outcomes, a finding is among them. Otherwise it is an error.
+    pub fn run(&'static self, device: &Device, request: &Request) -> Result<Run> {
+        let mut run = self.run_once(device, request)?;
+        if run.passed() && self.about().is_long_sum && request.inputs.is_empty() {
+            let request = Request {
+                values: Values::SmallIntegers,
+                ..request.clone()
+            };
+            let exact = self.run_once(device, &request)?;
+            if !exact.passed() {
+                run = exact;
+            }
+        }
+        Ok(run)
+    }
+
+    /// Launches and checks it on one set of inputs.
+    pub fn run_once(&'static self, device: &Device, request: &Request) -> Result<Run> {
+        let mut job = self.prepare(device, request)?;
+        let launched = job.launch().and_then(|()| job.stream().synchronize());
+        let outcomes = device.take_outcomes();
+        let checked = match launched {
+            Ok(()) => Some(job.check()?),
+            Err(Error::Findings(_)) if !outcomes.iter().all(Outcome::passed) => None,
+            Err(error) => return Err(error),
+        };
+        Ok(Run {
+            job,
+            outcomes,
+            checked,
+        })
+    }
+}
+
+/// The entry with this name, in any letter case and with `-` for `_`.
+pub fn find(name: &str) -> Result<&'static dyn Entry> {
+    let wanted = name.trim().to_lowercase().replace('-', "_");
+    crate::entries()
+        .find(|entry| entry.about().name == wanted)
+        .ok_or_else(|| {
+            let stem: String = wanted.chars().take(3).collect();
+            let names = crate::entries().map(|entry| entry.about().name);
+            let similar: Vec<&str> = names.filter(|name| name.starts_with(&stem)).collect();
+            let hint = match similar.as_slice() {
+                [] => String::new(),
+                names => format!(" Did you mean {}?", names.join(", ")),
+            };
+            Error::BadInput(format!(
+                "there is no kernel `{name}`.{hint} `warplab list` names them all"
+            ))
+        })
+}
