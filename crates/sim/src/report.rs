@@ -184,6 +184,8 @@ pub struct Trace {
     pub idle_by_block: Vec<u16>,
     /// The idle threads, as ranges of `block number * threads a block + thread number`.
     pub idle: Vec<std::ops::Range<u64>>,
+    /// Whether the launch was so large that `idle_by_block`, `idle` or some `writers` end early.
+    pub truncated: bool,
 }
 
 /// A buffer, shared array or module variable that a traced launch could use.

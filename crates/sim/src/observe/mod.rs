@@ -1,11 +1,21 @@
 //! What the executor tells those who watch a launch: the checks, the counters and the trace.
 
+mod cost;
+mod counters;
 mod initialized;
+mod pattern;
+mod race;
+mod scene;
+mod trace;
+mod uninitialized;
+mod unwritten;
 mod watcher;
+mod wording;
 
 pub(crate) use initialized::Initialized;
 pub(crate) use watcher::Watcher;
 
+use self::scene::lanes_of;
 use crate::registers::{Mask, WARP};
 use crate::{Element, Launch, Location, Operation, Options, Report, Space};
 
@@ -72,7 +82,7 @@ pub(crate) enum Ordering {
     AcquireRelease,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Scope {
     Block,
     Device,

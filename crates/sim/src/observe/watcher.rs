@@ -1,31 +1,289 @@
 //! Hands each event of a launch to the checks, the counters and the trace.
 
-use super::{Access, At, Observer, Scene, Scope};
-use crate::Report;
+use std::ops::Range;
+
+use super::counters::Tally;
+use super::pattern::Pattern;
+use super::race::Races;
+use super::trace::Recorder;
+use super::uninitialized::{self, EmptyReads, Stacks};
+use super::{Access, At, Observer, Scene, Scope, lanes_of, unwritten};
 use crate::registers::Mask;
+use crate::{BufferUse, Kind, Operation, Report, Severity, Space};
+
+#[derive(Default)]
+struct Warp {
+    /// The lanes that have touched no global or shared memory.
+    idle: Mask,
+    stacks: Stacks,
+}
+
+/// A resident block.
+#[derive(Default)]
+struct Block {
+    number: u64,
+    warps: Vec<Warp>,
+    has_fault: bool,
+}
+
+/// The instructions that first read and first wrote a region.
+#[derive(Clone, Copy, Default)]
+struct FirstUse {
+    read: Option<u32>,
+    written: Option<u32>,
+}
 
 pub(crate) struct Watcher<'a> {
     scene: Scene<'a>,
+    /// False if only a trace is wanted.
+    checks: bool,
+    blocks: Vec<Block>,
+    /// Two for each instruction, since an asynchronous copy both reads and writes.
+    patterns: Vec<[Option<Box<Pattern>>; 2]>,
+    first_uses: Vec<FirstUse>,
+    has_fault: bool,
+    tally: Tally,
+    races: Races,
+    empty_reads: EmptyReads,
+    recorder: Option<Recorder<'a>>,
 }
 
 impl<'a> Watcher<'a> {
     pub fn new(scene: Scene<'a>) -> Self {
-        Self { scene }
+        Self {
+            checks: !scene.options.no_check,
+            blocks: Vec::new(),
+            patterns: scene.sites.iter().map(|_| [None, None]).collect(),
+            first_uses: vec![FirstUse::default(); scene.regions.len()],
+            has_fault: false,
+            tally: Tally::new(&scene),
+            races: Races::new(&scene),
+            empty_reads: EmptyReads::default(),
+            recorder: scene
+                .options
+                .trace
+                .as_ref()
+                .map(|request| Recorder::new(&scene, request)),
+            scene,
+        }
+    }
+
+    fn check_local(&mut self, at: At, access: &Access) {
+        let block = &mut self.blocks[at.slot];
+        let stacks = &mut block.warps[at.warp as usize].stacks;
+        if access.operation != Operation::Read {
+            stacks.write(at.lanes, access);
+        } else if !self.scene.sites[at.pc as usize].only_copies {
+            let lanes = stacks.unwritten(at.lanes, access);
+            self.empty_reads
+                .add(&self.scene, at, block.number, access, lanes);
+        }
+    }
+
+    #[inline]
+    fn check_global_or_shared(&mut self, at: At, pc: u32, access: &mut Access) {
+        let (scene, index) = (&self.scene, access.region);
+        let region = &scene.regions[index];
+        let is_store = access.operation == Operation::Write;
+        let pattern = self.patterns[at.pc as usize][usize::from(is_store)].get_or_insert_default();
+        pattern.fit(at.lanes, access, region.space);
+        self.tally.request(pc, region, access, pattern);
+        let unwritten = self.races.accessed(scene, at, pc, access, pattern);
+
+        // A thread that faulted may be the one that should have written it.
+        let block = &self.blocks[at.slot];
+        if region.space == Space::Shared && unwritten != 0 && !block.has_fault {
+            let any_set = |bytes| self.races.any_in_shared(at.slot, index, bytes);
+            let lanes = match access.operation {
+                Operation::Read => uninitialized::mistaken(scene, at, access, unwritten, any_set),
+                _ => unwritten,
+            };
+            self.empty_reads.add(scene, at, block.number, access, lanes);
+        }
+        let Some(initialized) = access
+            .initialized
+            .take()
+            .filter(|initialized| !initialized.is_full())
+        else {
+            return;
+        };
+        let bytes =
+            |lane: usize| access.offsets[lane]..access.offsets[lane] + u64::from(access.size);
+        if unwritten != 0 && !(self.has_fault && self.first_uses[index].written.is_some()) {
+            let suspects = lanes_of(unwritten).filter(|&lane| !initialized.all(bytes(lane)));
+            let suspects = suspects.fold(0, |lanes, lane| lanes | 1 << lane);
+            if suspects != 0 {
+                let lanes = uninitialized::mistaken(scene, at, access, suspects, |bytes| {
+                    initialized.any(bytes)
+                });
+                self.empty_reads.add(scene, at, block.number, access, lanes);
+            }
+        }
+        if access.operation != Operation::Read {
+            pattern.spans().for_each(|bytes| initialized.set(bytes));
+        }
+    }
+
+    fn add_findings(&self, report: &mut Report) {
+        let scene = &self.scene;
+        let was_cut_off = report
+            .findings
+            .iter()
+            .any(|finding| finding.kind == Kind::StepLimit);
+        let threads_stopped = self.has_fault
+            || report
+                .findings
+                .iter()
+                .any(|finding| finding.severity == Severity::Error);
+        report.findings.extend(self.races.findings(scene));
+        // A read that races with its write may well come first. The race is the mistake.
+        report.findings.extend(
+            self.empty_reads
+                .findings(scene, |region, pc| self.races.involve(scene, region, pc)),
+        );
+        if !was_cut_off {
+            report
+                .findings
+                .extend(
+                    self.first_uses
+                        .iter()
+                        .enumerate()
+                        .filter_map(|(region, first)| {
+                            unwritten::finding(
+                                scene,
+                                &self.races,
+                                region,
+                                first.written.map(|pc| scene.location(pc)),
+                                threads_stopped,
+                            )
+                        }),
+                );
+        }
+        report.findings.sort_by_key(|finding| finding.severity);
     }
 }
 
 impl Observer for Watcher<'_> {
-    fn block_started(&mut self, _: usize, _: [u32; 3]) {}
-    fn block_ended(&mut self, _: usize) {}
-    fn running(&mut self, _: At, _: u32) {}
-    fn branched(&mut self, _: At, _: Mask) {}
-    fn accessed(&mut self, _: At, _: Access) {}
-    fn frame_opened(&mut self, _: At, _: std::ops::Range<u64>) {}
-    fn fenced(&mut self, _: At, _: Scope) {}
-    fn warp_synchronized(&mut self, _: At) {}
-    fn block_synchronized(&mut self, _: &[At], _: &[At]) {}
-    fn exited(&mut self, _: At, _: bool) {}
+    fn block_started(&mut self, slot: usize, index: [u32; 3]) {
+        let scene = &self.scene;
+        if self.blocks.len() <= slot {
+            self.blocks.resize_with(slot + 1, Block::default);
+        }
+        let block = &mut self.blocks[slot];
+        (block.number, block.has_fault) = (scene.block_number(index), false);
+        block
+            .warps
+            .resize_with(scene.warps_in_block(), Warp::default);
+        for (number, warp) in block.warps.iter_mut().enumerate() {
+            warp.idle = scene.lanes_in_warp(number);
+            warp.stacks.clear();
+        }
+        self.races.block_started(scene, slot, block.number);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.block_started(scene, slot, index);
+        }
+    }
+
+    fn block_ended(&mut self, slot: usize) {
+        let idle = self.blocks[slot].warps.iter().map(|warp| warp.idle);
+        self.tally.block_ended(
+            self.scene.threads_in_block(),
+            idle.clone().map(Mask::count_ones).sum(),
+        );
+        if let Some(recorder) = &mut self.recorder {
+            recorder.block_ended(&self.scene, slot, idle);
+        }
+    }
+
+    #[inline]
+    fn running(&mut self, at: At, end: u32) {
+        self.tally.running(&self.scene, at, end);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.running(&self.scene, at, end);
+        }
+    }
+
+    #[inline]
+    fn branched(&mut self, at: At, taken: Mask) {
+        self.tally.branched(self.scene.user_pc(at), at.lanes, taken);
+    }
+
+    fn accessed(&mut self, at: At, mut access: Access) {
+        if at.lanes == 0 {
+            return;
+        }
+        let pc = self.scene.user_pc(at);
+        let space = self.scene.regions[access.region].space;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.accessed(&self.scene, at, &access);
+        }
+        if matches!(space, Space::Global | Space::Shared) {
+            self.blocks[at.slot].warps[at.warp as usize].idle &= !at.lanes;
+            if self.checks {
+                self.check_global_or_shared(at, pc, &mut access);
+            }
+        } else {
+            self.tally.private_access(pc, at.lanes, space, &access);
+            if self.checks && space == Space::Local {
+                self.check_local(at, &access);
+            }
+        }
+        let first = &mut self.first_uses[access.region];
+        if access.operation != Operation::Write {
+            first.read.get_or_insert(pc);
+        }
+        if access.operation != Operation::Read {
+            first.written.get_or_insert(pc);
+        }
+    }
+
+    fn frame_opened(&mut self, at: At, bytes: Range<u64>) {
+        self.blocks[at.slot].warps[at.warp as usize]
+            .stacks
+            .open_frame(at.lanes, bytes);
+    }
+
+    fn fenced(&mut self, at: At, scope: Scope) {
+        self.races.fenced(at, scope);
+    }
+
+    fn warp_synchronized(&mut self, at: At) {
+        self.races.warp_synchronized(at);
+    }
+
+    fn block_synchronized(&mut self, waited: &[At], arrived: &[At]) {
+        self.races.block_synchronized(waited, arrived);
+        for &at in waited.iter().chain(arrived) {
+            self.tally.barrier(self.scene.user_pc(at));
+            if let Some(recorder) = &mut self.recorder {
+                recorder.barrier(&self.scene, at);
+            }
+        }
+    }
+
+    fn exited(&mut self, at: At, faulted: bool) {
+        self.has_fault |= faulted;
+        self.blocks[at.slot].has_fault |= faulted;
+        self.races.exited(at);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.exited(&self.scene, at);
+        }
+    }
+
     fn finish(self, report: &mut Report) {
-        report.buffer_use = vec![Default::default(); self.scene.launch.buffers.len()];
+        let scene = &self.scene;
+        report.buffer_use = vec![BufferUse::default(); scene.launch.buffers.len()];
+        for (region, first) in scene.regions.iter().zip(&self.first_uses) {
+            if let Some(buffer) = region.buffer {
+                let [read, written] =
+                    [first.read, first.written].map(|pc| pc.map(|pc| scene.location(pc).clone()));
+                report.buffer_use[buffer] = BufferUse { read, written };
+            }
+        }
+        if self.checks {
+            self.add_findings(report);
+            self.tally.finish(scene, report);
+        }
+        report.trace = self.recorder.map(|recorder| recorder.finish(scene));
     }
 }

@@ -1,0 +1,66 @@
+//! What one request costs the hardware: sectors in global memory, passes over the banks in shared.
+
+use super::pattern::Group;
+use crate::registers::{Mask, WARP};
+
+pub(super) const SECTOR: u64 = 32;
+const BANKS: usize = 32;
+const BANK_BYTES: u32 = 4;
+
+/// Sectors or passes.
+#[derive(Clone, Copy)]
+pub(super) struct Cost {
+    pub actual: u8,
+    pub fewest: u8,
+}
+
+pub(super) fn sectors(start: u64, groups: &[Group], size: u32) -> Cost {
+    let sector = |group: &Group| start.wrapping_add(group.distance) / SECTOR;
+    Cost {
+        actual: groups.chunk_by(|a, b| sector(a) == sector(b)).count() as u8,
+        fewest: (groups.len() as u64 * u64::from(size)).div_ceil(SECTOR) as u8,
+    }
+}
+
+/// A pass moves 128 bytes, so wide accesses are served in parts: half or a quarter of the warp at
+/// a time. Only lanes of one part can conflict.
+pub(super) fn bank_passes(start: u64, groups: &[Group], size: u32, is_store: bool) -> Cost {
+    let mut parts = (size / BANK_BYTES).max(1);
+    if parts > 1 && !is_store && lanes_pair_up(groups) {
+        parts /= 2;
+    }
+    let width = WARP as u32 / parts;
+    let mut cost = Cost {
+        actual: 0,
+        fewest: 0,
+    };
+    for part in 0..parts {
+        let lanes = Mask::MAX >> (WARP as u32 - width) << (part * width);
+        let mut words_in_bank = [0; BANKS];
+        let mut previous = None;
+        for group in groups.iter().filter(|group| group.lanes & lanes != 0) {
+            // Aligned accesses that share a bank share their first one.
+            let word = start.wrapping_add(group.distance) / u64::from(BANK_BYTES);
+            if previous.replace(word) != Some(word) {
+                words_in_bank[word as usize % BANKS] += 1;
+            }
+        }
+        cost.actual += words_in_bank.into_iter().max().unwrap_or(0);
+        cost.fewest += u8::from(previous.is_some());
+    }
+    cost
+}
+
+/// Whether every lane wants the same address as lane `l ^ 1`, or every one the same as `l ^ 2`.
+/// A resting lane agrees with any. Then each value serves two lanes, and parts are twice as wide.
+fn lanes_pair_up(groups: &[Group]) -> bool {
+    let active = groups.iter().fold(0, |lanes, group| lanes | group.lanes);
+    [(1, 0x5555_5555), (2, 0x3333_3333)]
+        .into_iter()
+        .any(|(step, low): (u32, Mask)| {
+            groups.iter().all(|group| {
+                let partners = (group.lanes & low) << step | (group.lanes & !low) >> step;
+                partners & active & !group.lanes == 0
+            })
+        })
+}

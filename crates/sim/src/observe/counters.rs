@@ -1,0 +1,182 @@
+//! Counts by instruction while a launch runs, and sums by source line when it ends.
+
+use std::collections::BTreeMap;
+
+use super::pattern::Pattern;
+use super::{Access, At, Region, Scene, Site};
+use crate::registers::Mask;
+use crate::{Counters, LineProfile, Location, Operation, Report, Space};
+
+pub(super) struct Tally {
+    by_pc: Vec<Counters>,
+    /// How many more warps and lanes ran each instruction than the one before it. So a straight
+    /// line costs two updates, however long it is.
+    steps: Vec<[u64; 2]>,
+    threads: u64,
+    idle_threads: u64,
+}
+
+impl Tally {
+    pub fn new(scene: &Scene) -> Self {
+        Self {
+            by_pc: vec![Counters::default(); scene.sites.len()],
+            steps: vec![[0; 2]; scene.sites.len() + 1],
+            threads: 0,
+            idle_threads: 0,
+        }
+    }
+
+    #[inline]
+    pub fn running(&mut self, scene: &Scene, at: At, end: u32) {
+        let lanes = u64::from(at.lanes.count_ones());
+        if let Some(caller) = scene.user_caller(at.callers) {
+            for pc in at.pc..end {
+                let site = &scene.sites[pc as usize];
+                let charged = if site.in_user_code { pc } else { caller };
+                self.by_pc[charged as usize].add_runs(site, 1, lanes);
+            }
+            return;
+        }
+        let first = &mut self.steps[at.pc as usize];
+        *first = [first[0].wrapping_add(1), first[1].wrapping_add(lanes)];
+        let after = &mut self.steps[end as usize];
+        *after = [after[0].wrapping_sub(1), after[1].wrapping_sub(lanes)];
+    }
+
+    #[inline]
+    pub fn branched(&mut self, pc: u32, lanes: Mask, taken: Mask) {
+        let counters = &mut self.by_pc[pc as usize];
+        counters.branches += 1;
+        counters.divergent_branches += u64::from(taken & lanes != 0 && lanes & !taken != 0);
+    }
+
+    pub fn barrier(&mut self, pc: u32) {
+        self.by_pc[pc as usize].barriers += 1;
+    }
+
+    pub fn block_ended(&mut self, threads: u32, idle: u32) {
+        self.threads += u64::from(threads);
+        self.idle_threads += u64::from(idle);
+    }
+
+    /// An access to memory that only its thread can write, or that no thread can.
+    pub fn private_access(&mut self, pc: u32, lanes: Mask, space: Space, access: &Access) {
+        let counters = &mut self.by_pc[pc as usize];
+        let bytes = u64::from(lanes.count_ones() * access.size);
+        match (space, access.operation) {
+            (Space::Constant, _) => counters.constant_load_requests += 1,
+            (Space::Local, Operation::Read) => counters.local_load_bytes += bytes,
+            (Space::Local, _) => counters.local_store_bytes += bytes,
+            _ => {}
+        }
+    }
+
+    /// An access to global or shared memory.
+    #[inline]
+    pub fn request(&mut self, pc: u32, region: &Region, access: &Access, pattern: &mut Pattern) {
+        let counters = &mut self.by_pc[pc as usize];
+        let is_shared = region.space == Space::Shared;
+        if access.operation == Operation::Atomic {
+            let atomics = if is_shared {
+                &mut counters.shared_atomics
+            } else {
+                &mut counters.global_atomics
+            };
+            *atomics += pattern.active_lanes;
+            return;
+        }
+        let is_store = access.operation == Operation::Write;
+        let cost = pattern.cost(region.hardware_address, is_store);
+        let (actual, fewest) = (u64::from(cost.actual), u64::from(cost.fewest));
+        let bytes = pattern.active_lanes * u64::from(access.size);
+        match (is_shared, is_store) {
+            (true, false) => {
+                counters.shared_load_requests += 1;
+                counters.shared_load_conflicts += actual - fewest;
+            }
+            (true, true) => {
+                counters.shared_store_requests += 1;
+                counters.shared_store_conflicts += actual - fewest;
+            }
+            (false, false) => {
+                counters.global_load_requests += 1;
+                counters.global_load_sectors += actual;
+                counters.global_load_sectors_ideal += fewest;
+                counters.global_load_bytes += bytes;
+            }
+            (false, true) => {
+                counters.global_store_requests += 1;
+                counters.global_store_sectors += actual;
+                counters.global_store_sectors_ideal += fewest;
+                counters.global_store_bytes += bytes;
+            }
+        }
+        if is_shared && actual > counters.shared_worst_ways * fewest {
+            counters.shared_worst_ways = actual.div_ceil(fewest);
+        }
+    }
+
+    pub fn finish(self, scene: &Scene, report: &mut Report) {
+        let mut total = Counters {
+            threads: self.threads,
+            idle_threads: self.idle_threads,
+            ..Counters::default()
+        };
+        let mut lines: BTreeMap<_, Counters> = BTreeMap::new();
+        let (mut warps, mut lanes) = (0u64, 0u64);
+        for ((site, mut counters), step) in scene.sites.iter().zip(self.by_pc).zip(self.steps) {
+            (warps, lanes) = (warps.wrapping_add(step[0]), lanes.wrapping_add(step[1]));
+            counters.add_runs(site, warps, lanes);
+            if counters != Counters::default() {
+                total += counters;
+                *lines
+                    .entry((&site.location.file, site.location.line))
+                    .or_default() += counters;
+            }
+        }
+        report.counters = Some(total);
+        report.lines = lines
+            .into_iter()
+            .map(|((file, line), counters)| LineProfile {
+                location: Location {
+                    file: file.clone(),
+                    line,
+                    column: 0,
+                },
+                counters,
+            })
+            .collect();
+    }
+}
+
+impl Counters {
+    fn add_runs(&mut self, site: &Site, warps: u64, lanes: u64) {
+        self.warp_instructions += warps * u64::from(site.instructions);
+        self.lane_instructions += lanes * u64::from(site.instructions);
+        self.flops += lanes * u64::from(site.flops);
+        self.shuffles += warps * u64::from(site.is_shuffle);
+    }
+}
+
+/// Sums two lines or two launches. `shared_worst_ways` becomes the worse of the two.
+impl std::ops::AddAssign for Counters {
+    fn add_assign(&mut self, other: Self) {
+        // Building the whole struct makes a forgotten field an error.
+        macro_rules! sum {
+            ($($field:ident)*) => {
+                Self {
+                    shared_worst_ways: self.shared_worst_ways.max(other.shared_worst_ways),
+                    $($field: self.$field + other.$field,)*
+                }
+            };
+        }
+        *self = sum!(
+            threads idle_threads warp_instructions lane_instructions branches divergent_branches
+            barriers flops global_load_requests global_load_sectors global_load_sectors_ideal
+            global_load_bytes global_store_requests global_store_sectors global_store_sectors_ideal
+            global_store_bytes global_atomics shared_load_requests shared_load_conflicts
+            shared_store_requests shared_store_conflicts shared_atomics constant_load_requests
+            local_load_bytes local_store_bytes shuffles
+        );
+    }
+}

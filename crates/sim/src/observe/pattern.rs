@@ -1,0 +1,113 @@
+//! The shape of a warp's access, apart from where it starts.
+//!
+//! An instruction nearly always has the same shape each time that it runs. So the lanes are sorted,
+//! and the cost is worked out, once; after that one comparison finds both.
+
+use std::ops::Range;
+
+use super::cost::{self, Cost, SECTOR};
+use super::{Access, lanes_of};
+use crate::Space;
+use crate::registers::{Mask, WARP};
+
+/// The lanes that use one address.
+#[derive(Clone, Copy)]
+pub(super) struct Group {
+    /// From `Pattern::base`; it wraps for a lower address.
+    pub distance: u64,
+    pub lanes: Mask,
+    pub first_lane: u8,
+    pub last_lane: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Pattern {
+    /// The offset of the first active lane in the latest access.
+    pub base: u64,
+    /// In the order of their addresses.
+    pub groups: Vec<Group>,
+    pub active_lanes: u64,
+    lanes: Mask,
+    size: u32,
+    space: Option<Space>,
+    distances: [u64; WARP],
+    /// All ones for an active lane.
+    active: [u64; WARP],
+    /// For each place of `base` within a sector. Moving by whole sectors changes no cost.
+    costs: [Option<Cost>; SECTOR as usize],
+}
+
+impl Pattern {
+    /// Becomes the pattern of this access.
+    #[inline]
+    pub fn fit(&mut self, lanes: Mask, access: &Access, space: Space) {
+        let base = access.offsets[lanes.trailing_zeros() as usize % WARP];
+        self.base = base;
+        let differences = (0..WARP).fold(0, |differences, lane| {
+            let distance = access.offsets[lane].wrapping_sub(base);
+            differences | (distance ^ self.distances[lane]) & self.active[lane]
+        });
+        if differences != 0
+            || (self.lanes, self.size, self.space) != (lanes, access.size, Some(space))
+        {
+            self.rebuild(lanes, access, space);
+        }
+    }
+
+    #[inline(never)]
+    fn rebuild(&mut self, lanes: Mask, access: &Access, space: Space) {
+        (self.lanes, self.size, self.space) = (lanes, access.size, Some(space));
+        self.active_lanes = lanes.count_ones().into();
+        self.costs = Default::default();
+        self.active = [0; WARP];
+        self.distances = access.offsets.map(|offset| offset.wrapping_sub(self.base));
+        let mut keys = [0; WARP];
+        let keys = &mut keys[..self.active_lanes as usize];
+        for (key, lane) in keys.iter_mut().zip(lanes_of(lanes)) {
+            self.active[lane] = u64::MAX;
+            *key = access.offsets[lane] * WARP as u64 + lane as u64;
+        }
+        keys.sort_unstable();
+        self.groups.clear();
+        for key in keys {
+            let lane = (*key % WARP as u64) as u8;
+            let distance = self.distances[usize::from(lane)];
+            match self.groups.last_mut() {
+                Some(group) if group.distance == distance => {
+                    group.lanes |= 1 << lane;
+                    group.last_lane = lane;
+                }
+                _ => self.groups.push(Group {
+                    distance,
+                    lanes: 1 << lane,
+                    first_lane: lane,
+                    last_lane: lane,
+                }),
+            }
+        }
+    }
+
+    #[inline]
+    pub fn offset(&self, group: &Group) -> u64 {
+        self.base.wrapping_add(group.distance)
+    }
+
+    /// The bytes of the latest access, with neighbours joined.
+    pub fn spans(&self) -> impl Iterator<Item = Range<u64>> {
+        let size = u64::from(self.size);
+        let runs = self
+            .groups
+            .chunk_by(move |a, b| a.distance.wrapping_add(size) == b.distance);
+        runs.map(move |run| self.offset(&run[0])..self.offset(&run[0]) + run.len() as u64 * size)
+    }
+
+    /// What the latest access costs in a region that starts at `address`.
+    #[inline]
+    pub fn cost(&mut self, address: u64, is_store: bool) -> Cost {
+        let start = address.wrapping_add(self.base);
+        *self.costs[(start % SECTOR) as usize].get_or_insert_with(|| match self.space {
+            Some(Space::Shared) => cost::bank_passes(start, &self.groups, self.size, is_store),
+            _ => cost::sectors(start, &self.groups, self.size),
+        })
+    }
+}

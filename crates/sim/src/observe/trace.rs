@@ -1,0 +1,302 @@
+//! Records the steps of some warps, which threads were idle, and who wrote what.
+
+use std::ops::Range;
+
+use super::{Access, At, Scene, lanes_of, scene, wording};
+use crate::registers::{Mask, WARP};
+use crate::{Event, Operation, Space, Step, Trace, TraceRequest, TracedArray, TracedWarp};
+
+const MOST_EVENTS: usize = 1 << 20;
+const MOST_BLOCKS: u64 = 1 << 22;
+const MOST_IDLE_RANGES: usize = 1 << 18;
+const MOST_WRITERS: u64 = 1 << 24;
+
+/// A resident warp that is being recorded.
+struct Followed {
+    /// Its place in `Trace::warps`.
+    index: usize,
+    lanes: Mask,
+    /// The rest of the straight line that it is on. Its lines are recorded as the warp passes
+    /// them, so that they alternate with the accesses.
+    ahead: Range<u32>,
+    running: Mask,
+    caller: Option<u32>,
+}
+
+#[derive(Default)]
+struct Slot {
+    block: u64,
+    warps: Vec<Option<Followed>>,
+}
+
+pub(super) struct Recorder<'a> {
+    request: &'a TraceRequest,
+    trace: Trace,
+    /// For each region, its place in `Trace::arrays`.
+    arrays: Vec<Option<usize>>,
+    slots: Vec<Slot>,
+    events: usize,
+    has_user_code: bool,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(scene: &Scene, request: &'a TraceRequest) -> Self {
+        let trace = Trace {
+            idle_by_block: vec![0; scene.blocks().min(MOST_BLOCKS) as usize],
+            truncated: scene.blocks() > MOST_BLOCKS,
+            ..Trace::default()
+        };
+        let mut recorder = Self {
+            request,
+            trace,
+            arrays: vec![None; scene.regions.len()],
+            slots: Vec::new(),
+            events: 0,
+            has_user_code: scene.sites.iter().any(|site| site.in_user_code),
+        };
+        let mut listed: Vec<_> = scene.regions.iter().enumerate().collect();
+        listed.retain(|(_, region)| {
+            region.buffer.is_some() || region.space == Space::Shared && region.size > 0
+        });
+        listed.sort_by_key(|(_, region)| region.buffer.unwrap_or(usize::MAX));
+        for (index, _) in listed {
+            recorder.array(scene, index);
+        }
+        recorder
+    }
+
+    fn array(&mut self, scene: &Scene, index: usize) -> usize {
+        *self.arrays[index].get_or_insert_with(|| {
+            let region = &scene.regions[index];
+            let wanted = self.request.writers && region.buffer.is_some();
+            let elements = if wanted {
+                region.size / region.element_bytes()
+            } else {
+                0
+            };
+            self.trace.truncated |= elements > MOST_WRITERS;
+            self.trace.arrays.push(TracedArray {
+                name: region.name.clone(),
+                space: region.space,
+                element: region.element.clone(),
+                extents: scene.extents(region),
+                address: region.hardware_address,
+                writers: vec![None; elements.min(MOST_WRITERS) as usize],
+            });
+            self.trace.arrays.len() - 1
+        })
+    }
+
+    pub fn block_started(&mut self, scene: &Scene, slot: usize, block: [u32; 3]) {
+        if self.slots.len() <= slot {
+            self.slots.resize_with(slot + 1, Slot::default);
+        }
+        let warps = if self.request.blocks.contains(&block) {
+            scene.warps_in_block()
+        } else {
+            0
+        };
+        let follow = |warp| {
+            let lanes = match self.request.thread {
+                None => Mask::MAX,
+                Some(thread) => {
+                    let exists = thread
+                        .iter()
+                        .zip(scene.launch.block)
+                        .all(|(&index, extent)| index < extent);
+                    let number =
+                        exists.then(|| scene::number(thread, scene.launch.block) as usize)?;
+                    (number / WARP == warp).then(|| 1 << (number % WARP))?
+                }
+            };
+            self.trace.warps.push(TracedWarp {
+                block,
+                warp: warp as u32,
+                events: Vec::new(),
+                truncated: false,
+            });
+            Some(Followed {
+                index: self.trace.warps.len() - 1,
+                lanes,
+                ahead: 0..0,
+                running: 0,
+                caller: None,
+            })
+        };
+        self.slots[slot] = Slot {
+            block: scene.block_number(block),
+            warps: (0..warps).map(follow).collect(),
+        };
+    }
+
+    /// `idle` has the idle lanes of each warp.
+    pub fn block_ended(&mut self, scene: &Scene, slot: usize, idle: impl Iterator<Item = Mask>) {
+        let block = self.slots[slot].block;
+        for (warp, lanes) in idle.enumerate() {
+            if let Some(count) = self.trace.idle_by_block.get_mut(block as usize) {
+                *count += lanes.count_ones() as u16;
+            }
+            for lane in lanes_of(lanes) {
+                let thread =
+                    block * u64::from(scene.threads_in_block()) + (warp * WARP + lane) as u64;
+                let has_room = self.trace.idle.len() < MOST_IDLE_RANGES;
+                match self.trace.idle.last_mut() {
+                    Some(range) if range.end == thread => range.end += 1,
+                    _ if has_room => self.trace.idle.push(thread..thread + 1),
+                    _ => self.trace.truncated = true,
+                }
+            }
+        }
+    }
+
+    fn followed(&mut self, at: At) -> Option<&mut Followed> {
+        self.slots[at.slot]
+            .warps
+            .get_mut(at.warp as usize)?
+            .as_mut()
+    }
+
+    pub fn running(&mut self, scene: &Scene, at: At, end: u32) {
+        self.pass_lines(scene, at, u32::MAX);
+        if let Some(warp) = self.followed(at) {
+            (warp.ahead, warp.running, warp.caller) =
+                (at.pc..end, at.lanes, scene.user_caller(at.callers));
+        }
+    }
+
+    /// Records the lines of the warp's straight line up to and including that of `last`.
+    fn pass_lines(&mut self, scene: &Scene, at: At, last: u32) {
+        let Some(warp) = self.followed(at) else {
+            return;
+        };
+        let passed = warp.ahead.start..warp.ahead.end.min(last.saturating_add(1));
+        warp.ahead.start = warp.ahead.start.max(passed.end);
+        let (index, lanes, caller) = (warp.index, warp.running & warp.lanes, warp.caller);
+        if lanes == 0 || self.trace.warps[index].truncated {
+            return;
+        }
+        for pc in passed.filter(|&pc| scene.sites[pc as usize].instructions > 0) {
+            let is_shown = scene.sites[pc as usize].in_user_code || !self.has_user_code;
+            let Some(pc) = is_shown.then_some(pc).or(caller) else {
+                continue;
+            };
+            let mut events = self.trace.warps[index].events.iter().rev();
+            let latest = events.find(|event| matches!(event.step, Step::Line));
+            if !latest.is_some_and(|event| {
+                event.lanes == lanes && wording::same_line(&event.location, scene.location(pc))
+            }) {
+                self.push(scene, index, pc, lanes, || Step::Line);
+            }
+        }
+    }
+
+    fn push(
+        &mut self,
+        scene: &Scene,
+        index: usize,
+        pc: u32,
+        lanes: Mask,
+        step: impl FnOnce() -> Step,
+    ) {
+        let warp = &mut self.trace.warps[index];
+        warp.truncated |=
+            warp.events.len() >= self.request.events_per_warp || self.events >= MOST_EVENTS;
+        if !warp.truncated {
+            warp.events.push(Event {
+                location: scene.location(pc).clone(),
+                lanes,
+                step: step(),
+            });
+            self.events += 1;
+        }
+    }
+
+    /// The warp's place in the trace and its recorded lanes at `at`, with its lines brought up to there.
+    fn reach(&mut self, scene: &Scene, at: At) -> Option<(usize, Mask)> {
+        let warp = self.followed(at)?;
+        let (index, lanes) = (warp.index, warp.lanes & at.lanes);
+        let last = if warp.ahead.contains(&at.pc) || warp.ahead.start == at.pc + 1 {
+            at.pc
+        } else {
+            u32::MAX
+        };
+        self.pass_lines(scene, at, last);
+        (lanes != 0).then_some((index, lanes))
+    }
+
+    pub fn barrier(&mut self, scene: &Scene, at: At) {
+        if let Some((index, lanes)) = self.reach(scene, at) {
+            self.push(scene, index, scene.user_pc(at), lanes, || Step::Barrier);
+        }
+    }
+
+    pub fn exited(&mut self, scene: &Scene, at: At) {
+        self.reach(scene, at);
+        if let Some(warp) = self.followed(at) {
+            warp.running &= !at.lanes;
+        }
+    }
+
+    pub fn accessed(&mut self, scene: &Scene, at: At, access: &Access) {
+        let region = &scene.regions[access.region];
+        if matches!(region.space, Space::Local | Space::Parameter) {
+            return;
+        }
+        let size = u64::from(access.size);
+        if self.request.writers && region.buffer.is_some() && access.operation != Operation::Read {
+            let array = self.array(scene, access.region);
+            let first_lane = self.slots[at.slot].block * u64::from(scene.threads_in_block())
+                + u64::from(at.warp) * WARP as u64;
+            let stored = if access.operation == Operation::Atomic {
+                at.lanes & access.stored
+            } else {
+                at.lanes
+            };
+            for lane in lanes_of(stored) {
+                let (offset, element) = (access.offsets[lane], region.element_bytes());
+                let writers = self.trace.arrays[array].writers.iter_mut();
+                let written = writers
+                    .take((offset + size).div_ceil(element) as usize)
+                    .skip((offset / element) as usize);
+                written.for_each(|writer| *writer = u32::try_from(first_lane + lane as u64).ok());
+            }
+        }
+        let Some((index, lanes)) = self.reach(scene, at) else {
+            return;
+        };
+        let array = self.array(scene, access.region);
+        self.push(scene, index, scene.user_pc(at), lanes, || {
+            let offsets: Vec<_> = lanes_of(lanes).map(|lane| access.offsets[lane]).collect();
+            let value = |&offset: &u64| access.bytes.get(offset as usize..(offset + size) as usize);
+            let values = offsets
+                .iter()
+                .filter_map(value)
+                .flatten()
+                .copied()
+                .collect();
+            Step::Access {
+                array,
+                operation: access.operation,
+                size: access.size,
+                offsets,
+                values,
+            }
+        });
+    }
+
+    /// Blocks start and end in any order, and the trace lists them in the grid's.
+    pub fn finish(mut self, scene: &Scene) -> Trace {
+        self.trace
+            .warps
+            .sort_by_key(|warp| (scene.block_number(warp.block), warp.warp));
+        self.trace.idle.sort_by_key(|range| range.start);
+        self.trace.idle.dedup_by(|next, range| {
+            let touches = range.end == next.start;
+            if touches {
+                range.end = next.end;
+            }
+            touches
+        });
+        self.trace
+    }
+}
