@@ -5,16 +5,18 @@ use std::ops::Range;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::Result;
 use crate::tolerance::Tolerance;
 
+#[derive(Clone)]
 pub enum Argument {
+    /// Of 1, 2 or 32 bytes.
     Value(Vec<u8>),
     Input(Cow<'static, [u8]>),
     /// This many bytes, zeroed before the launch.
     Output(usize),
 }
 
+#[derive(Clone)]
 pub struct Case {
     pub name: String,
     pub ptx: String,
@@ -45,6 +47,7 @@ pub enum Part {
 }
 
 /// One named result of a case.
+#[derive(Clone)]
 pub struct Probe {
     pub name: String,
     /// A digest of the code and the inputs. A recording of another question says nothing.
@@ -58,35 +61,26 @@ pub struct Probe {
 
 impl Case {
     pub fn output_bytes(&self) -> usize {
-        let size = |argument: &Argument| if let Argument::Output(size) = *argument { size } else { 0 };
-        self.arguments.iter().map(size).sum()
-    }
-
-    /// The bytes of each parameter, given the outputs' address and a way to place an input.
-    pub(crate) fn parameters(
-        &self,
-        mut outputs: u64,
-        mut upload: impl FnMut(&[u8]) -> Result<u64>,
-    ) -> Result<Vec<Vec<u8>>> {
-        let parameter = |argument: &Argument| {
-            let address = match argument {
-                Argument::Value(bytes) => return Ok(bytes.clone()),
-                Argument::Input(bytes) => upload(bytes)?,
-                Argument::Output(size) => {
-                    outputs += *size as u64;
-                    outputs - *size as u64
-                }
-            };
-            Ok(address.to_le_bytes().to_vec())
+        let size = |argument: &Argument| {
+            if let Argument::Output(size) = *argument {
+                size
+            } else {
+                0
+            }
         };
-        self.arguments.iter().map(parameter).collect()
+        self.arguments.iter().map(size).sum()
     }
 
     /// A digest of all that the launch depends on.
     pub(crate) fn digest(&self) -> u64 {
         let mut digest = Xxh3::new();
         digest.update(self.ptx.replace('\r', "").as_bytes());
-        for number in self.grid.iter().chain(&self.block).chain([&self.shared_bytes]) {
+        for number in self
+            .grid
+            .iter()
+            .chain(&self.block)
+            .chain([&self.shared_bytes])
+        {
             digest.update(&number.to_le_bytes());
         }
         for argument in &self.arguments {
@@ -97,6 +91,16 @@ impl Case {
             }
         }
         digest.digest()
+    }
+}
+
+impl Outcome {
+    pub fn failure(case: &Case) -> Self {
+        Self {
+            output: vec![0; case.output_bytes()],
+            printed: String::new(),
+            failed: true,
+        }
     }
 }
 
@@ -121,16 +125,43 @@ impl Probe {
             return Vec::from_iter((gpu != sim).then_some(text));
         };
         if gpu.len() != sim.len() {
-            return vec![format!("{} bytes are recorded, not {}", gpu.len(), sim.len())];
+            return vec![format!(
+                "{} bytes are recorded, not {}",
+                gpu.len(),
+                sim.len()
+            )];
         }
-        let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let elements = gpu.chunks(size).map(bits).zip(sim.chunks(size).map(bits)).enumerate();
-        let differing = elements.filter(|(_, (gpu, sim))| gpu != sim).filter_map(|(at, (gpu, sim))| {
-            let operands: Vec<u64> = self.operands.iter().map(|column| column[at % column.len()]).collect();
-            let first = operands.first().copied().unwrap_or(0);
-            let allowed = self.tolerance.is_some_and(|tolerance| tolerance.allows(first, gpu, sim));
-            (!allowed).then(|| format!("element {at} {operands:x?}: GPU {gpu:x}, simulator {sim:x}"))
-        });
+        if gpu == sim {
+            return Vec::new();
+        }
+        let bits = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .rev()
+                .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+        };
+        let elements = gpu
+            .chunks(size)
+            .map(bits)
+            .zip(sim.chunks(size).map(bits))
+            .enumerate();
+        let differing =
+            elements
+                .filter(|(_, (gpu, sim))| gpu != sim)
+                .filter_map(|(at, (gpu, sim))| {
+                    let operands: Vec<u64> = self
+                        .operands
+                        .iter()
+                        .map(|column| column[at % column.len()])
+                        .collect();
+                    let first = operands.first().copied().unwrap_or(0);
+                    let allowed = self
+                        .tolerance
+                        .is_some_and(|tolerance| tolerance.allows(first, gpu, sim));
+                    (!allowed).then(|| {
+                        format!("element {at} {operands:x?}: GPU {gpu:x}, simulator {sim:x}")
+                    })
+                });
         differing.collect()
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use crate::tolerance::Tolerance;
-use crate::{Argument, Case, Part, Probe, Result};
+use crate::{Argument, Case, Part, Probe, Result, ptx_files};
 
 /// As in `cuda/common.cuh`.
 const THREADS: usize = 256;
@@ -12,19 +12,13 @@ const INPUTS: usize = 4096;
 const EXACT_BYTES: usize = 4 * 48 * THREADS;
 const CLOSE_BYTES: usize = 4 * 9 * THREADS;
 
-/// One case for each file in `folder`/ptx.
-pub fn cases(folder: &Path) -> Result<Vec<Case>> {
-    let folder = folder.join("ptx");
-    let files = folder.read_dir().map_err(|error| format!("{}: {error}", folder.display()))?;
-    let mut cases = Vec::new();
-    for file in files {
-        let file = file?;
-        if let Some(name) = file.file_name().to_string_lossy().strip_suffix(".ptx") {
-            cases.push(case(name, std::fs::read_to_string(file.path())?));
-        }
-    }
-    cases.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(cases)
+/// One case for each file in `ptx/`.
+pub fn cases(repository: &Path) -> Result<Vec<Case>> {
+    let files = ptx_files(&repository.join("crates/agreement/ptx"))?;
+    Ok(files
+        .into_iter()
+        .map(|(name, ptx)| case(&name, ptx))
+        .collect())
 }
 
 fn case(name: &str, ptx: String) -> Case {
@@ -36,7 +30,9 @@ fn case(name: &str, ptx: String) -> Case {
         _ => ([2, 1, 1], [128, 1, 1]),
     };
     let mut random = fastrand::Rng::with_seed(7);
-    let words = (0..INPUTS).flat_map(|_| random.u32(..).to_le_bytes()).collect();
+    let words = (0..INPUTS)
+        .flat_map(|_| random.u32(..).to_le_bytes())
+        .collect();
     let real = |_| random.i32(-0xff_ffff..=0xff_ffff) as f32 / 0x40_0000 as f32;
     let reals = (0..INPUTS).map(real).flat_map(f32::to_le_bytes).collect();
     let mut arguments = vec![
@@ -61,7 +57,10 @@ fn case(name: &str, ptx: String) -> Case {
     };
 
     let floats = |bytes| Part::Output { bytes, size: 4 };
-    let mut parts = vec![("end", Part::Failure, None), ("exact", floats(0..EXACT_BYTES), None)];
+    let mut parts = vec![
+        ("end", Part::Failure, None),
+        ("exact", floats(0..EXACT_BYTES), None),
+    ];
     match kernel {
         "printing" => parts.push(("printed", Part::Printed, None)),
         "flush_to_zero" | "float_library" | "double_library" | "half_precision" => {
@@ -73,7 +72,13 @@ fn case(name: &str, ptx: String) -> Case {
     let question = case.digest();
     for (part_name, part, tolerance) in parts {
         let name = format!("{name}.{part_name}");
-        case.probes.push(Probe { name, question, part, tolerance, operands: Vec::new() });
+        case.probes.push(Probe {
+            name,
+            question,
+            part,
+            tolerance,
+            operands: Vec::new(),
+        });
     }
     case
 }

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
 use clap::{Parser, Subcommand};
-use warplab_agreement::gpu::Gpu;
-use warplab_agreement::{Case, Outcome, Recording, Result, forms, kernels, sim};
-use warplab_sim::Options;
+use warplab_agreement::{
+    Case, Outcome, Probe, RECORDED, Recording, Result, forms, kernels, options, ours,
+};
+use warplab_runtime::DeviceChoice::{Gpu, Sim};
+use warplab_runtime::{Device, Ptx};
 
 #[derive(Parser)]
 #[command(about = "Records a GPU's results, which the simulator's tests compare against")]
 struct Arguments {
-    /// The folder that holds `ptx/` and `recorded/`.
-    #[arg(long, global = true, default_value = "crates/agreement")]
-    folder: PathBuf,
+    /// The root of the repository.
+    #[arg(long, global = true, default_value = ".")]
+    repository: PathBuf,
     #[command(subcommand)]
     task: Task,
 }
@@ -51,37 +53,86 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Arguments { folder, task }: Arguments) -> Result<()> {
+fn run(Arguments { repository, task }: Arguments) -> Result<()> {
     let mut cases = forms::cases();
-    cases.extend(kernels::cases(&folder)?);
+    cases.extend(kernels::cases(&repository)?);
     match task {
         Task::Record { keep } => {
-            let mut recording = Recording::default();
-            recording.device = Gpu::open()?.name();
             let scratch = tempfile::tempdir()?;
-            let kept = keep.as_deref().unwrap_or(scratch.path());
-            run_workers(&cases, &folder, kept)?;
-            for case in &cases {
-                recording.add(case, &read_outcome(case, kept)?);
-            }
-            recording.write(&folder.join("recorded"))?;
-            compare(&cases, kept, 3)
+            record(
+                &cases,
+                &repository,
+                keep.as_deref().unwrap_or(scratch.path()),
+            )
         }
-        Task::Compare { kept, show } => compare(&cases, &kept, show),
+        Task::Compare { kept, show } => {
+            let mut tally = Tally {
+                show,
+                all: 0,
+                agreeing: 0,
+            };
+            tally.cases(&cases, &kept);
+            tally.conclude()
+        }
         Task::Ptx { to } => {
             fs::create_dir_all(&to)?;
-            cases.iter().try_for_each(|case| Ok(fs::write(file(&to, case, "ptx"), &case.ptx)?))
+            cases
+                .iter()
+                .try_for_each(|case| Ok(fs::write(file(&to, case, "ptx"), &case.ptx)?))
         }
         Task::Work { kept, names } => {
-            let gpu = Gpu::open()?;
             for case in cases.iter().filter(|case| names.contains(&case.name)) {
-                let outcome = gpu.run(case).map_err(|error| format!("{}: {error}", case.name))?;
+                let outcome = case
+                    .run(&options(Gpu, false))
+                    .map_err(|error| format!("{}: {error}", case.name))?;
                 // A failed launch has no output.
-                fs::write(file(&kept, case, "output"), if outcome.failed { &[][..] } else { &outcome.output })?;
+                fs::write(
+                    file(&kept, case, "output"),
+                    if outcome.failed {
+                        &[][..]
+                    } else {
+                        &outcome.output
+                    },
+                )?;
             }
             Ok(())
         }
     }
+}
+
+fn record(cases: &[Case], repository: &Path, kept: &Path) -> Result<()> {
+    let gpu = options(Gpu, false);
+    let mut recording = Recording::default();
+    recording.device = Device::with_options(Ptx::embedded(&[], &[]), &gpu)?
+        .info()
+        .name
+        .clone();
+    run_workers(cases, repository, kept)?;
+    for case in cases {
+        let outcome = read_outcome(case, kept)?;
+        case.probes
+            .iter()
+            .for_each(|probe| recording.add(probe, &outcome));
+    }
+    let ours_on_gpu = ours::run(repository, &gpu)?;
+    ours_on_gpu
+        .iter()
+        .for_each(|(probe, outcome)| recording.add(probe, outcome));
+    recording.write(&repository.join(RECORDED))?;
+
+    let mut tally = Tally {
+        show: 3,
+        all: 0,
+        agreeing: 0,
+    };
+    tally.cases(cases, kept);
+    for ((probe, gpu), (_, sim)) in ours_on_gpu
+        .iter()
+        .zip(ours::run(repository, &options(Sim, false))?)
+    {
+        tally.probe(probe, gpu, &sim);
+    }
+    tally.conclude()
 }
 
 fn file(folder: &Path, case: &Case, extension: &str) -> PathBuf {
@@ -89,8 +140,8 @@ fn file(folder: &Path, case: &Case, extension: &str) -> PathBuf {
 }
 
 /// The driver prints to the process's own output, and a trap breaks the process's context, so a
-/// case that may do either gets a process to itself. The rest share one for each core.
-fn run_workers(cases: &[Case], folder: &Path, kept: &Path) -> Result<()> {
+/// case that may do either gets a process to itself. The rest share a few.
+fn run_workers(cases: &[Case], repository: &Path, kept: &Path) -> Result<()> {
     fs::create_dir_all(kept)?;
     let cores = std::thread::available_parallelism()?.get().min(8);
     let mut shares: Vec<Vec<&Case>> = vec![Vec::new(); cores];
@@ -107,48 +158,88 @@ fn run_workers(cases: &[Case], folder: &Path, kept: &Path) -> Result<()> {
             _ => Stdio::inherit(),
         };
         let mut worker = Command::new(std::env::current_exe()?);
-        worker.arg("--folder").arg(folder).arg("work").arg(kept);
-        workers.push(worker.args(share.iter().map(|case| &case.name)).stdout(printed).spawn()?);
+        worker
+            .arg("--repository")
+            .arg(repository)
+            .arg("work")
+            .arg(kept);
+        workers.push(
+            worker
+                .args(share.iter().map(|case| &case.name))
+                .stdout(printed)
+                .spawn()?,
+        );
     }
     let mut complete = true;
     for mut worker in workers {
         complete &= worker.wait()?.success();
     }
-    if complete { Ok(()) } else { Err("some cases did not run, so the recording is left as it was".into()) }
+    if complete {
+        Ok(())
+    } else {
+        Err("some cases did not run, so the recording is left as it was".into())
+    }
 }
 
 fn read_outcome(case: &Case, kept: &Path) -> Result<Outcome> {
     let path = file(kept, case, "output");
-    let mut output = fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
-    let failed = output.is_empty();
-    if failed {
-        output.resize(case.output_bytes(), 0);
+    let output = fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+    if output.is_empty() {
+        return Ok(Outcome::failure(case));
     } else if output.len() != case.output_bytes() {
         return Err(format!("{} is from another version of the case", path.display()).into());
     }
     let printed = fs::read_to_string(file(kept, case, "printed")).unwrap_or_default();
-    Ok(Outcome { output, printed, failed })
+    Ok(Outcome {
+        output,
+        printed,
+        failed: false,
+    })
 }
 
-fn compare(cases: &[Case], kept: &Path, show: usize) -> Result<()> {
-    let options = Options { no_check: true, ..Options::default() };
-    let (mut all, mut agreeing) = (0, 0);
-    for case in cases {
-        all += case.probes.len();
-        let outcomes = read_outcome(case, kept).and_then(|gpu| Ok((gpu, sim::run(case, &options)?)));
-        let Ok((gpu, sim)) = outcomes.inspect_err(|error| println!("{}: {error}", case.name)) else {
-            continue;
-        };
-        for probe in &case.probes {
-            let differences = probe.differences(&probe.answer(&gpu), &probe.answer(&sim));
-            if differences.is_empty() {
-                agreeing += 1;
-            } else {
-                println!("{} differs in {} places", probe.name, differences.len());
-                differences.iter().take(show).for_each(|difference| println!("    {difference}"));
+/// Prints differences, and counts the results that have none.
+struct Tally {
+    show: usize,
+    all: usize,
+    agreeing: usize,
+}
+
+impl Tally {
+    fn cases(&mut self, cases: &[Case], kept: &Path) {
+        for case in cases {
+            match (read_outcome(case, kept), case.run(&options(Sim, false))) {
+                (Ok(gpu), Ok(sim)) => case
+                    .probes
+                    .iter()
+                    .for_each(|probe| self.probe(probe, &gpu, &sim)),
+                (Err(error), _) | (_, Err(error)) => {
+                    self.all += case.probes.len();
+                    println!("{}: {error}", case.name);
+                }
             }
         }
     }
-    println!("{agreeing} of {all} results agree");
-    if agreeing == all { Ok(()) } else { Err("the simulator differs from the GPU".into()) }
+
+    fn probe(&mut self, probe: &Probe, gpu: &Outcome, sim: &Outcome) {
+        let differences = probe.differences(&probe.answer(gpu), &probe.answer(sim));
+        self.all += 1;
+        if differences.is_empty() {
+            self.agreeing += 1;
+        } else {
+            println!("{} differs in {} places", probe.name, differences.len());
+            differences
+                .iter()
+                .take(self.show)
+                .for_each(|difference| println!("    {difference}"));
+        }
+    }
+
+    fn conclude(self) -> Result<()> {
+        println!("{} of {} results agree", self.agreeing, self.all);
+        if self.agreeing == self.all {
+            Ok(())
+        } else {
+            Err("the simulator differs from the GPU".into())
+        }
+    }
 }

@@ -15,12 +15,16 @@ const TRIPLES_START: usize = EDGES * EDGES;
 const RANDOM_START: usize = TRIPLES_START + SPECIALS.pow(3);
 const POSITIONS: usize = 4;
 
-const KINDS: [&str; 10] =
-    ["pred", "b16", "b32", "b64", "f16", "bf16", "f32", "f64", "f16x2", "bf16x2"];
+const KINDS: [&str; 10] = [
+    "pred", "b16", "b32", "b64", "f16", "bf16", "f32", "f64", "f16x2", "bf16x2",
+];
 
 static COLUMNS: LazyLock<Vec<u64>> = LazyLock::new(|| {
     let kinds = KINDS.iter().zip(1..);
-    kinds.flat_map(|(kind, seed)| columns(kind, &mut Rng::with_seed(seed))).flatten().collect()
+    kinds
+        .flat_map(|(kind, seed)| columns(kind, &mut Rng::with_seed(seed)))
+        .flatten()
+        .collect()
 });
 
 /// All columns, end to end, with eight bytes a row.
@@ -71,7 +75,10 @@ fn columns(kind: &str, random: &mut Rng) -> [Vec<u64>; POSITIONS] {
             (.., Some(float)) => float.random(row / 32, random),
             (.., None) => random_integer(width, random),
         };
-        (0..ROWS).map(value).map(|bits| bits & u64::MAX >> (64 - width)).collect()
+        (0..ROWS)
+            .map(value)
+            .map(|bits| bits & u64::MAX >> (64 - width))
+            .collect()
     });
     if let Some(float) = float {
         // Addends that nearly cancel the product, and products at the edge of the normal range.
@@ -194,14 +201,33 @@ impl Float {
             // Where conversions start to overflow or to lose digits.
             _ => {
                 let limits = [
-                    127.5, 128.0, 255.5, 448.0, 464.0, 32767.5, 57344.0, 61440.0, 65504.0, 65520.0,
-                    65535.5, 2147483647.5, 4294967295.5, i64::MAX as f64, u64::MAX as f64,
-                    f32::MAX.into(), f32::MIN_POSITIVE.into(), f16::MIN_POSITIVE.to_f64_const(),
+                    127.5,
+                    128.0,
+                    255.5,
+                    448.0,
+                    464.0,
+                    32767.5,
+                    57344.0,
+                    61440.0,
+                    65504.0,
+                    65520.0,
+                    65535.5,
+                    2147483647.5,
+                    4294967295.5,
+                    i64::MAX as f64,
+                    u64::MAX as f64,
+                    f32::MAX.into(),
+                    f32::MIN_POSITIVE.into(),
+                    f16::MIN_POSITIVE.to_f64_const(),
                 ];
                 let limit = self.bits(limits[random.usize(..limits.len())]);
                 (limit + random.u64(..3)).saturating_sub(1).min(infinity)
             }
         };
-        if random.bool() { size | self.sign() } else { size }
+        if random.bool() {
+            size | self.sign()
+        } else {
+            size
+        }
     }
 }

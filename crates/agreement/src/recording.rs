@@ -9,9 +9,17 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Case, Outcome, Part, Probe, Result};
+use crate::{Outcome, Part, Probe, Result};
 
-const RECORD_AGAIN: &str = "record it on a GPU with `cargo run -p warplab-agreement -- record`";
+const RECORD: &str = "`cargo run -p warplab-agreement -- record` on a GPU";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Disagreement {
+    #[error("{0} is new or has changed since the recording: run {RECORD}")]
+    NotRecorded(String),
+    #[error("{name} differs from the GPU: {detail}")]
+    Differs { name: String, detail: String },
+}
 
 #[derive(Default)]
 pub struct Recording {
@@ -29,30 +37,53 @@ struct Answer {
 impl Recording {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join("digests.txt");
-        let text = fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+        let text =
+            fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
         let mut lines = text.lines();
-        let mut recording = Self { device: lines.next().unwrap_or_default().into(), ..Self::default() };
+        let mut recording = Self {
+            device: lines.next().unwrap_or_default().into(),
+            ..Self::default()
+        };
         for line in lines {
             let (name, question, digest, whole) = match *line.split(' ').collect::<Vec<_>>() {
                 [name, question, digest] => (name, question, digest, None),
-                [name, question, digest, "whole"] => {
-                    (name, question, digest, Some(fs::read(folder.join("values").join(name))?))
-                }
+                [name, question, digest, "whole"] => (
+                    name,
+                    question,
+                    digest,
+                    Some(fs::read(folder.join("values").join(name))?),
+                ),
                 _ => return Err(format!("{}: cannot read `{line}`", path.display()).into()),
             };
             let [question, digest] = [question, digest].map(|hex| u64::from_str_radix(hex, 16));
-            recording.answers.insert(name.into(), Answer { question: question?, digest: digest?, whole });
+            recording.answers.insert(
+                name.into(),
+                Answer {
+                    question: question?,
+                    digest: digest?,
+                    whole,
+                },
+            );
         }
         Ok(recording)
     }
 
     /// Replaces `folder`, once the whole recording is written.
     pub fn write(&self, folder: &Path) -> Result<()> {
-        let staging = tempfile::tempdir_in(folder.parent().ok_or("a recording needs a parent folder")?)?;
+        let staging =
+            tempfile::tempdir_in(folder.parent().ok_or("a recording needs a parent folder")?)?;
         let new = staging.path().join("new");
         fs::create_dir_all(new.join("values"))?;
         let mut text = format!("{}\n", self.device);
-        for (name, Answer { question, digest, whole }) in &self.answers {
+        for (
+            name,
+            Answer {
+                question,
+                digest,
+                whole,
+            },
+        ) in &self.answers
+        {
             text += &format!("{name} {question:016x} {digest:016x}");
             if let Some(whole) = whole {
                 fs::write(new.join("values").join(name), whole)?;
@@ -71,31 +102,35 @@ impl Recording {
         self.answers.keys().map(String::as_str)
     }
 
-    pub fn add(&mut self, case: &Case, outcome: &Outcome) {
-        for probe in &case.probes {
-            let answer = probe.answer(outcome);
-            let digest = xxh3_64(&answer);
-            let keep = probe.tolerance.is_some() || probe.part == Part::Printed;
-            let whole = keep.then(|| answer.into_owned());
-            self.answers.insert(probe.name.clone(), Answer { question: probe.question, digest, whole });
-        }
+    pub fn add(&mut self, probe: &Probe, outcome: &Outcome) {
+        let answer = probe.answer(outcome);
+        let keep = probe.tolerance.is_some() || probe.part == Part::Printed;
+        let answer = Answer {
+            question: probe.question,
+            digest: xxh3_64(&answer),
+            whole: keep.then(|| answer.into_owned()),
+        };
+        self.answers.insert(probe.name.clone(), answer);
     }
 
     /// Says why the simulator's outcome is not known to be the GPU's, if it is not.
-    pub fn check(&self, probe: &Probe, outcome: &Outcome) -> std::result::Result<(), String> {
-        let found = probe.answer(outcome);
-        let problem = match self.answers.get(&probe.name) {
-            None => format!("has no recording: {RECORD_AGAIN}"),
-            Some(answer) if answer.question != probe.question => {
-                format!("has changed since it was recorded: {RECORD_AGAIN}")
-            }
-            Some(Answer { whole: Some(whole), .. }) => match &*probe.differences(whole, &found) {
-                [] => return Ok(()),
-                all @ [first, ..] => format!("differs in {} places: {first}", all.len()),
-            },
-            Some(answer) if answer.digest == xxh3_64(&found) => return Ok(()),
-            Some(_) => format!("differs from the GPU; to see where, {RECORD_AGAIN}"),
+    pub fn check(&self, probe: &Probe, outcome: &Outcome) -> Option<Disagreement> {
+        let (name, found) = (&probe.name, probe.answer(outcome));
+        let recorded = self
+            .answers
+            .get(name)
+            .filter(|answer| answer.question == probe.question);
+        let Some(recorded) = recorded else {
+            return Some(Disagreement::NotRecorded(name.clone()));
         };
-        Err(format!("{} {problem}", probe.name))
+        let detail = match &recorded.whole {
+            Some(whole) => probe.differences(whole, &found).into_iter().next()?,
+            None if recorded.digest == xxh3_64(&found) => return None,
+            None => format!("to see the operands, run {RECORD}"),
+        };
+        Some(Disagreement::Differs {
+            name: name.clone(),
+            detail,
+        })
     }
 }

@@ -17,8 +17,12 @@ pub struct Tolerance {
 
 impl Tolerance {
     /// For a chain of approximate instructions, whose results are about 1.
-    pub(crate) const WHOLE_KERNEL: Self =
-        Self { float: Float::F32, pair: false, ulps: 0, error: |_, y| 2e-6 * y.abs().max(1.0) };
+    pub(crate) const WHOLE_KERNEL: Self = Self {
+        float: Float::F32,
+        pair: false,
+        ulps: 0,
+        error: |_, y| 2e-6 * y.abs().max(1.0),
+    };
 
     /// The error that the PTX ISA states. The simulator gives the rounded true value, so a bound
     /// that is not in ulps gets one more for that rounding.
@@ -48,7 +52,12 @@ impl Tolerance {
             ("rcp", _) => (1, |_, _| 0.0),
             _ => (2, |_, _| 0.0),
         };
-        Some(Self { float, pair: ty.ends_with("x2"), ulps, error })
+        Some(Self {
+            float,
+            pair: ty.ends_with("x2"),
+            ulps,
+            error,
+        })
     }
 
     /// A NaN agrees only with the same NaN.
@@ -64,7 +73,9 @@ impl Tolerance {
                 true => bits[2].saturating_sub(self.ulps),
                 false => bits[2].saturating_add(self.ulps),
             };
-            let distance = (gpu - sim).abs().min((gpu - self.float.value(stepped)).abs());
+            let distance = (gpu - sim)
+                .abs()
+                .min((gpu - self.float.value(stepped)).abs());
             steps <= self.ulps || distance.is_finite() && distance <= (self.error)(operand, gpu)
         };
         one(0) && (!self.pair || one(16))

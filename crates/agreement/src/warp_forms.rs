@@ -19,7 +19,11 @@ pub fn atomics() -> Vec<Snippet> {
         ("max", &["u32", "s32", "u64", "s64"]),
     ];
     let mut snippets = Vec::new();
-    for (space, cell) in [(".global", "[%global]"), (".shared", "[%shared]"), ("", "[%generic]")] {
+    for (space, cell) in [
+        (".global", "[%global]"),
+        (".shared", "[%shared]"),
+        ("", "[%generic]"),
+    ] {
         for (operation, types) in operations {
             for &ty in types {
                 let bits = 8 * size(ty);
@@ -29,7 +33,12 @@ pub fn atomics() -> Vec<Snippet> {
                         "st.volatile{space}.b{bits} {cell}, $a0;\n{name} {operands};\n\
                          ld.volatile{space}.b{bits} $d0, {cell};"
                     );
-                    snippets.push(Snippet { name, results: vec![ty; results], sources: vec![ty; sources], code });
+                    snippets.push(Snippet {
+                        name,
+                        results: vec![ty; results],
+                        sources: vec![ty; sources],
+                        code,
+                    });
                 };
                 match operation {
                     "cas" => add("atom", format!("$d1, {cell}, $a1, $a2"), 2, 3),
@@ -46,32 +55,70 @@ pub fn atomics() -> Vec<Snippet> {
 
 pub fn collectives() -> Vec<Snippet> {
     let mut snippets = Vec::new();
-    let mut add = |name: String, operands: &str, results: &[&'static str], sources: &[&'static str]| {
-        // A form with a member mask runs on the whole warp, then on its odd and even lanes apart.
-        let mut code = format!("{name} {operands};");
-        let mut results = results.to_vec();
-        if operands.ends_with("%peers") {
-            let whole = code.replace("%peers", "-1").replace("$d1", "$d3");
-            code = whole.replace("$d0", &format!("$d{}", results.len())) + "\n" + &code;
-            results = results.repeat(2);
-        }
-        snippets.push(Snippet { name, results, sources: sources.to_vec(), code });
-    };
+    let mut add =
+        |name: String, operands: &str, results: &[&'static str], sources: &[&'static str]| {
+            // A form with a member mask runs on the whole warp, then on its odd and even lanes apart.
+            let mut code = format!("{name} {operands};");
+            let mut results = results.to_vec();
+            if operands.ends_with("%peers") {
+                let whole = code.replace("%peers", "-1").replace("$d1", "$d3");
+                code = whole.replace("$d0", &format!("$d{}", results.len())) + "\n" + &code;
+                results = results.repeat(2);
+            }
+            snippets.push(Snippet {
+                name,
+                results,
+                sources: sources.to_vec(),
+                code,
+            });
+        };
     for mode in ["up", "down", "bfly", "idx"] {
-        add(format!("shfl.sync.{mode}.b32"), "$d0|$d1, $a0, $a1, $a2, -1", &["b32", "pred"], &["b32"; 3]);
+        add(
+            format!("shfl.sync.{mode}.b32"),
+            "$d0|$d1, $a0, $a1, $a2, -1",
+            &["b32", "pred"],
+            &["b32"; 3],
+        );
     }
     for mode in ["all", "any", "uni"] {
-        add(format!("vote.sync.{mode}.pred"), "$d0, $a0, %peers", &["pred"], &["pred"]);
+        add(
+            format!("vote.sync.{mode}.pred"),
+            "$d0, $a0, %peers",
+            &["pred"],
+            &["pred"],
+        );
     }
-    add("vote.sync.ballot.b32".into(), "$d0, !$a0, %peers", &["b32"], &["pred"]);
+    add(
+        "vote.sync.ballot.b32".into(),
+        "$d0, !$a0, %peers",
+        &["b32"],
+        &["pred"],
+    );
     // The second column has warps in which all lanes are equal.
     for ty in ["b32", "b64"] {
-        add(format!("match.any.sync.{ty}"), "$d0, $a1, %peers", &["b32"], &[ty; 2]);
-        add(format!("match.all.sync.{ty}"), "$d0|$d1, $a1, %peers", &["b32", "pred"], &[ty; 2]);
+        add(
+            format!("match.any.sync.{ty}"),
+            "$d0, $a1, %peers",
+            &["b32"],
+            &[ty; 2],
+        );
+        add(
+            format!("match.all.sync.{ty}"),
+            "$d0|$d1, $a1, %peers",
+            &["b32", "pred"],
+            &[ty; 2],
+        );
     }
-    let numeric = ["add.u32", "add.s32", "min.u32", "min.s32", "max.u32", "max.s32"];
+    let numeric = [
+        "add.u32", "add.s32", "min.u32", "min.s32", "max.u32", "max.s32",
+    ];
     for operation in numeric.into_iter().chain(["and.b32", "or.b32", "xor.b32"]) {
-        add(format!("redux.sync.{operation}"), "$d0, $a1, %peers", &["b32"], &["b32"; 2]);
+        add(
+            format!("redux.sync.{operation}"),
+            "$d0, $a1, %peers",
+            &["b32"],
+            &["b32"; 2],
+        );
     }
     snippets
 }

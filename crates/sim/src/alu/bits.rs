@@ -122,15 +122,21 @@ fn nth_set_bit([bits, base, offset, _]: Sources) -> Option<u64> {
     let skipped = offset.unsigned_abs().saturating_sub(1) as usize;
     match offset {
         _ if base >= 32 => None,
+        i32::MIN => Some(0),
         0 => Some(base).filter(set),
         1.. => (base..32).filter(set).nth(skipped),
         _ => (0..=base).rev().filter(set).nth(skipped),
     }
 }
 
-/// The start or the length of a bit field.
-fn field_bound(_: &Modifiers, bits: u64) -> u32 {
-    bits as u32 & 0xff
+/// The start or the length of a bit field. The ISA reads its low byte; for 64 bits the hardware
+/// reads it all.
+fn field_bound(m: &Modifiers, bits: u64) -> u32 {
+    if width(m.ty) == 64 {
+        bits as u32
+    } else {
+        bits as u32 & 0xff
+    }
 }
 
 fn extract(m: &Modifiers, [a, start, length, _]: Sources) -> u64 {

@@ -105,8 +105,8 @@ fn combine(m: &Modifiers, holds: bool, predicate: u64) -> bool {
     match m.then {
         Then::Nothing => holds,
         Then::AndOrAdd => holds & (predicate != 0),
-        Then::OrOrMin => holds | (predicate != 0),
-        Then::XorOrMax => holds ^ (predicate != 0),
+        Then::Or => holds | (predicate != 0),
+        Then::Xor => holds ^ (predicate != 0),
     }
 }
 

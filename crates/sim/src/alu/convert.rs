@@ -53,9 +53,7 @@ pub(super) const ROWS: &[Row] = &[
         "t=ss",
         |m, [a, b, ..]| narrow(m, format(m.ty), a) << 16 | narrow(m, format(m.ty), b),
     ),
-    row("cvt rna satfinite? tf32 f32", "u=t", |m, [a, ..]| {
-        narrow(m, TF32, a) << 13
-    }),
+    row("cvt rna satfinite? tf32 f32", "u=t", to_tf32_away),
     row("cvt rn|rz relu? tf32 f32", "u=t", |m, [a, ..]| {
         narrow(m, TF32, a) << 13
     }),
@@ -137,7 +135,21 @@ fn to_whole_float(m: &Modifiers, [a, ..]: Sources) -> u64 {
 }
 
 fn float_to_float(m: &Modifiers, [a, ..]: Sources) -> u64 {
-    let value = target(m).float(source(m, a));
+    // In the hardware these are moves, so a NaN keeps its bits.
+    match (m.ty, m.source) {
+        _ if m.ftz || m.sat => {}
+        (Type::F32, Type::F32) | (Type::F64, Type::F64) => return a,
+        (Type::F32, Type::Bf16) => return a << 16,
+        _ => {}
+    }
+    let value = match (m.ty, m.source) {
+        // The hardware ignores `.ftz` on the way to `f16`.
+        (Type::F16, Type::F32) => F32.decode(a),
+        // It flushes with an `f32` operation, which drops a NaN's payload.
+        (Type::F64, Type::F32) if m.ftz => F32.decode(finish(m, F32, source(m, a))),
+        _ => source(m, a),
+    };
+    let value = target(m).float(value);
     if value.is_nan() && !m.sat && (m.ty == Type::F64 || m.source == Type::F64) {
         return format(m.ty).encode(quiet(value));
     }
@@ -160,6 +172,16 @@ fn narrow(m: &Modifiers, format: Format, bits: u64) -> u64 {
     let mut unsaturated = *m;
     unsaturated.sat = false;
     finish(&unsaturated, format, value.clamp(-limit, limit))
+}
+
+/// The hardware does this on the bits: it cuts a NaN short, and `.satfinite` steps it down.
+fn to_tf32_away(m: &Modifiers, [a, ..]: Sources) -> u64 {
+    let short = if F32.decode(a).is_nan() {
+        (a >> 13) - u64::from(m.sat)
+    } else {
+        narrow(m, TF32, a)
+    };
+    short << 13
 }
 
 /// From two `f32` or a pair of `f16` to a pair of 8-bit floats.

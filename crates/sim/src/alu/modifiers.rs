@@ -72,13 +72,13 @@ pub(super) const EQUAL: u8 = 2;
 pub(super) const GREATER: u8 = 4;
 pub(super) const UNORDERED: u8 = 8;
 
-/// The second step of `setp.lt.and` or `vadd.min`.
+/// The second step of `setp.lt.and` or `vadd.add`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Then {
     Nothing,
     AndOrAdd,
-    OrOrMin,
-    XorOrMax,
+    Or,
+    Xor,
 }
 
 #[derive(Clone, Copy)]
@@ -112,8 +112,8 @@ impl Modifiers {
         let ty = types.next().unwrap_or(Type::B32);
         let then = words.iter().find_map(|&word| match word {
             "and" | "add" => Some(Then::AndOrAdd),
-            "or" | "min" => Some(Then::OrOrMin),
-            "xor" | "max" => Some(Then::XorOrMax),
+            "or" => Some(Then::Or),
+            "xor" => Some(Then::Xor),
             _ => None,
         });
         Self {
@@ -179,7 +179,7 @@ impl Modifiers {
             ty: TYPES[field(0, 5)].0,
             source: TYPES[field(5, 5)].0,
             mode: field(10, 4) as u8,
-            then: [Then::Nothing, Then::AndOrAdd, Then::OrOrMin, Then::XorOrMax][field(14, 2)],
+            then: [Then::Nothing, Then::AndOrAdd, Then::Or, Then::Xor][field(14, 2)],
             ftz,
             sat,
             relu,

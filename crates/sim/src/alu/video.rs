@@ -6,31 +6,37 @@ use super::modifiers::{Modifiers, Then, is_signed, low_bits, number, saturate};
 use super::table::{Row, Sources, row};
 
 pub(super) const ROWS: &[Row] = &[
-    row(
-        "vadd INT32 INT32 INT32 sat? add|min|max?",
-        "t=uuU",
-        |m, x| scalar(m, x, add),
-    ),
-    row(
-        "vsub INT32 INT32 INT32 sat? add|min|max?",
-        "t=uuU",
-        |m, x| scalar(m, x, sub),
-    ),
-    row(
-        "vabsdiff INT32 INT32 INT32 sat? add|min|max?",
-        "t=uuU",
-        |m, x| scalar(m, x, distance),
-    ),
-    row(
-        "vmin INT32 INT32 INT32 sat? add|min|max?",
-        "t=uuU",
-        |m, x| scalar(m, x, i128::min),
-    ),
-    row(
-        "vmax INT32 INT32 INT32 sat? add|min|max?",
-        "t=uuU",
-        |m, x| scalar(m, x, i128::max),
-    ),
+    // With `.min`, `.max` or an unsigned `.sat`, the hardware departs from the ISA: no rows.
+    row("vadd INT32 INT32 INT32 add?", "t=uuU", |m, x| {
+        scalar(m, x, add)
+    }),
+    row("vadd s32 INT32 INT32 sat add?", "t=uuU", |m, x| {
+        scalar(m, x, add)
+    }),
+    row("vsub INT32 INT32 INT32 add?", "t=uuU", |m, x| {
+        scalar(m, x, sub)
+    }),
+    row("vsub s32 INT32 INT32 sat add?", "t=uuU", |m, x| {
+        scalar(m, x, sub)
+    }),
+    row("vabsdiff INT32 INT32 INT32 add?", "t=uuU", |m, x| {
+        scalar(m, x, distance)
+    }),
+    row("vabsdiff s32 INT32 INT32 sat add?", "t=uuU", |m, x| {
+        scalar(m, x, distance)
+    }),
+    row("vmin INT32 INT32 INT32 add?", "t=uuU", |m, x| {
+        scalar(m, x, i128::min)
+    }),
+    row("vmin s32 INT32 INT32 sat add?", "t=uuU", |m, x| {
+        scalar(m, x, i128::min)
+    }),
+    row("vmax INT32 INT32 INT32 add?", "t=uuU", |m, x| {
+        scalar(m, x, i128::max)
+    }),
+    row("vmax s32 INT32 INT32 sat add?", "t=uuU", |m, x| {
+        scalar(m, x, i128::max)
+    }),
     row("vshl INT32 INT32 u32 clamp|wrap add?", "t=uuU", |m, x| {
         second_step(m, number(m.source, x[0]) << amount(m, x[1]), x[2])
     }),
@@ -110,17 +116,15 @@ fn scalar(m: &Modifiers, [a, b, c, _]: Sources, operation: Operation) -> u64 {
 
 fn second_step(m: &Modifiers, value: i128, c: u64) -> u64 {
     let value = if m.sat {
-        number(m.ty, saturate(value, 32, is_signed(m.ty)))
+        saturate(value, 32, true)
+    } else {
+        value as u64
+    };
+    if m.then == Then::AndOrAdd {
+        value.wrapping_add(c)
     } else {
         value
-    };
-    let c = number(m.ty, c);
-    (match m.then {
-        Then::Nothing => value,
-        Then::AndOrAdd => value + c,
-        Then::OrOrMin => value.min(c),
-        Then::XorOrMax => value.max(c),
-    }) as u64
+    }
 }
 
 fn packed(m: &Modifiers, x: Sources, width: u32, operation: Operation) -> u64 {

@@ -1,0 +1,207 @@
+//! The simulator against the recorded GPU.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use warplab_agreement::{
+    Case, Disagreement, Part, RECORDED, Recording, forms, kernels, options, ours,
+};
+use warplab_runtime::DeviceChoice::Sim;
+use warplab_runtime::sim::instruction_forms;
+
+fn repository() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
+}
+
+static RECORDING: LazyLock<Recording> =
+    LazyLock::new(|| Recording::read(&repository().join(RECORDED)).unwrap());
+static FORMS: LazyLock<Vec<Case>> = LazyLock::new(forms::cases);
+static KERNELS: LazyLock<Vec<Case>> = LazyLock::new(|| kernels::cases(repository()).unwrap());
+
+fn assert_agree<'a>(cases: impl IntoIterator<Item = &'a Case>, options: &warplab_runtime::Options) {
+    let (mut problems, mut compared) = (Vec::new(), 0);
+    for case in cases {
+        compared += case.probes.len();
+        match case.run(options) {
+            Ok(outcome) => {
+                let found = case
+                    .probes
+                    .iter()
+                    .filter_map(|probe| RECORDING.check(probe, &outcome));
+                problems.extend(found.map(|problem| problem.to_string()));
+            }
+            Err(error) => problems.push(format!("{}: {error}", case.name)),
+        }
+    }
+    assert!(compared > 0);
+    let first = &problems[..problems.len().min(40)];
+    assert!(
+        problems.is_empty(),
+        "{} problems:\n{}",
+        problems.len(),
+        first.join("\n")
+    );
+}
+
+#[test]
+fn instruction_forms_agree() {
+    assert_agree(&*FORMS, &options(Sim, false));
+}
+
+#[test]
+fn nvcc_kernels_agree() {
+    assert_agree(&*KERNELS, &options(Sim, false));
+}
+
+#[test]
+fn nvcc_kernels_agree_and_raise_no_false_alarm_under_other_schedules() {
+    for seed in 1..=2 {
+        let mut options = options(Sim, true);
+        options.sim.seed = seed;
+        assert_agree(&*KERNELS, &options);
+    }
+}
+
+fn disagreements_of_our_kernels() -> Vec<Disagreement> {
+    let results = ours::run(repository(), &options(Sim, false)).unwrap();
+    assert!(!results.is_empty());
+    results
+        .iter()
+        .filter_map(|(probe, outcome)| RECORDING.check(probe, outcome))
+        .collect()
+}
+
+#[test]
+fn our_recorded_kernels_agree() {
+    for disagreement in disagreements_of_our_kernels() {
+        assert!(
+            matches!(disagreement, Disagreement::NotRecorded(_)),
+            "{disagreement}"
+        );
+        // Not `eprintln!`, which a passing test hides.
+        writeln!(std::io::stderr(), "not compared: {disagreement}").unwrap();
+    }
+}
+
+#[test]
+#[ignore = "after a kernel is edited, only a GPU can make this pass again"]
+fn all_our_kernels_are_recorded() {
+    let disagreements = disagreements_of_our_kernels();
+    assert!(disagreements.is_empty(), "{disagreements:#?}");
+}
+
+#[test]
+fn the_recording_has_every_form_and_kernel_and_nothing_else() {
+    let recorded: BTreeSet<&str> = RECORDING
+        .names()
+        .filter(|name| !name.starts_with(ours::PREFIX))
+        .collect();
+    for form in instruction_forms() {
+        let suffix = if form.results.len() == 2 { "(p|q)" } else { "" };
+        assert!(
+            recorded.contains(&*format!("{}{suffix}", form.mnemonic)),
+            "{form:?}"
+        );
+    }
+    for source in repository()
+        .join("crates/agreement/cuda")
+        .read_dir()
+        .unwrap()
+    {
+        if let Some(kernel) = source
+            .unwrap()
+            .file_name()
+            .to_string_lossy()
+            .strip_suffix(".cu")
+        {
+            for version in [12, 13] {
+                assert!(
+                    recorded.contains(&*format!("{kernel}.nvcc{version}.exact")),
+                    "{kernel}"
+                );
+            }
+        }
+    }
+    let probes = FORMS.iter().chain(&*KERNELS).flat_map(|case| &case.probes);
+    assert_eq!(probes.count(), recorded.len());
+}
+
+fn case_with(
+    cases: &'static [Case],
+    probe: &str,
+) -> (&'static Case, &'static warplab_agreement::Probe) {
+    let mut all = cases
+        .iter()
+        .flat_map(|case| case.probes.iter().map(move |probe| (case, probe)));
+    all.find(|(_, found)| found.name == probe).unwrap()
+}
+
+#[test]
+fn another_instruction_in_its_place_is_caught() {
+    for (form, impostor) in [
+        ("add.rz.f32", "add.rm.f32"),
+        ("mul.rn.ftz.f32", "mul.rn.f32"),
+        ("min.NaN.f32", "min.f32"),
+        ("shf.l.clamp.b32", "shf.l.wrap.b32"),
+        ("addc.cc.u32", "add.cc.u32"),
+        ("ex2.approx.f32", "ex2.approx.ftz.f32"),
+        ("div.approx.f32", "div.full.f32"),
+    ] {
+        let (case, probe) = case_with(&FORMS, form);
+        let ptx = case
+            .ptx
+            .replace(&format!("\n{form} "), &format!("\n{impostor} "));
+        let outcome = Case {
+            ptx,
+            ..case.clone()
+        }
+        .run(&options(Sim, false))
+        .unwrap();
+        let found = RECORDING.check(probe, &outcome);
+        assert!(
+            matches!(found, Some(Disagreement::Differs { .. })),
+            "{form}"
+        );
+    }
+}
+
+#[test]
+fn one_wrong_element_line_or_ending_is_caught() {
+    // The lowest bit of an exact result, and 64 ulps of an approximate one.
+    for (name, flipped) in [
+        ("tiled_matmul.nvcc13.exact", 1),
+        ("float_library.nvcc12.close", 64),
+        ("printing.nvcc13.printed", 0),
+        ("trap.nvcc12.end", 0),
+    ] {
+        let (case, probe) = case_with(&KERNELS, name);
+        let mut outcome = case.run(&options(Sim, false)).unwrap();
+        assert!(RECORDING.check(probe, &outcome).is_none(), "{name}");
+        match &probe.part {
+            Part::Output { bytes, .. } => outcome.output[bytes.start] ^= flipped,
+            Part::Printed => outcome.printed.insert(0, ' '),
+            Part::Failure => outcome.failed = false,
+        }
+        assert!(
+            matches!(
+                RECORDING.check(probe, &outcome),
+                Some(Disagreement::Differs { .. })
+            ),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_recording_of_other_code_does_not_count() {
+    let (case, probe) = case_with(&KERNELS, "divergence.nvcc13.exact");
+    let outcome = case.run(&options(Sim, false)).unwrap();
+    let mut changed = probe.clone();
+    changed.question ^= 1;
+    assert!(matches!(
+        RECORDING.check(&changed, &outcome),
+        Some(Disagreement::NotRecorded(_))
+    ));
+}
