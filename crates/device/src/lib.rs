@@ -1,4 +1,5 @@
-//! What GPU code imports beside cuda_std: views that check their bounds, and shared arrays.
+//! What GPU code imports beside cuda_std: views that check their bounds, shared arrays, atomics,
+//! and what a [`warp`] or a [`block`] does together.
 //!
 //! Indices are `u32`, like a thread's own, so a view holds fewer than 2^32 elements.
 //!
@@ -6,24 +7,38 @@
 //! Keeping two threads off one element is the kernel's job, and the simulator checks it.
 
 #![no_std]
-#![cfg_attr(target_os = "cuda", feature(asm_experimental_arch))]
+#![cfg_attr(
+    target_os = "cuda",
+    feature(asm_experimental_arch, link_llvm_intrinsics)
+)]
 
+mod atomic;
+pub mod block;
 mod bounds;
 mod constant;
 mod kernel;
+mod number;
 mod plain;
 mod shared;
+#[cfg(target_os = "cuda")]
+mod space;
+mod unroll;
 mod view1;
 mod view2;
+pub mod warp;
 
+pub use atomic::Atomic;
 pub use constant::Constant;
 #[doc(hidden)]
 pub use cuda_std;
 pub use cuda_std::Plain;
 pub use kernel::Kernel;
+pub use number::Number;
 #[doc(hidden)]
 pub use plain::Field;
 pub use plain::Plain;
 pub use shared::dynamic_shared;
+#[doc(hidden)]
+pub use unroll::{unrolled, NoEarlyExit};
 pub use view1::{View1, View1Mut};
 pub use view2::{View2, View2Mut};
