@@ -14,7 +14,6 @@ mod integer;
 mod modifiers;
 mod rounding;
 mod table;
-mod vector;
 mod video;
 
 pub use table::{InstructionForm, instruction_forms};

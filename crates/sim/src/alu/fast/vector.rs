@@ -3,7 +3,8 @@
 //! All 32 lanes are computed, active or not, so an expression must not panic. On x86-64 the code
 //! needs AVX2 and FMA; elsewhere it uses the target's own vectors.
 
-use super::{Run, Slots};
+use super::masks::{blend, sign_bits};
+use crate::alu::{Run, Slots};
 use crate::registers::{Mask, Registers, WARP};
 
 /// A Rust type that stands for a PTX operand type.
@@ -43,12 +44,8 @@ macro_rules! operands {
                 let register = &mut registers.$file[slot as usize].0;
                 if mask == Mask::MAX {
                     *register = *values;
-                    return;
-                }
-                // Arithmetic rather than a choice, which would become a slow masked store.
-                for lane in 0..WARP {
-                    let active = (<$bits>::from(mask) >> lane & 1).wrapping_neg();
-                    register[lane] ^= (register[lane] ^ values[lane]) & active;
+                } else {
+                    blend(register, values, mask);
                 }
             }
         }
@@ -103,25 +100,13 @@ pub(super) fn set_predicate(registers: &mut Registers, slot: u32, value: Mask, m
     *predicate = *predicate & !mask | value & mask;
 }
 
-#[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn sign_bits(values: &[u32; WARP]) -> Mask {
-    use std::arch::x86_64::{_mm256_loadu_ps, _mm256_movemask_ps};
-    let mut bits = 0;
-    for start in [0, 8, 16, 24] {
-        let eight = &values[start..start + 8];
-        // SAFETY: `eight` holds the 32 bytes read, and only code that `if_supported` let through
-        // comes here, so the processor has AVX.
-        bits |= (unsafe { _mm256_movemask_ps(_mm256_loadu_ps(eight.as_ptr().cast())) } as Mask)
-            << start;
+pub(super) fn any<T: Copy>(values: &[T; WARP], holds: impl Fn(T) -> bool) -> bool {
+    let mut found = false;
+    for &value in values {
+        found |= holds(value);
     }
-    bits
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-#[inline(always)]
-fn sign_bits(values: &[u32; WARP]) -> Mask {
-    (0..WARP).fold(0, |bits, lane| bits | values[lane] & 1 << lane)
+    found
 }
 
 pub(super) type VectorRun = unsafe fn(&mut Registers, &Slots, Mask);
@@ -150,8 +135,8 @@ macro_rules! lanewise {
                 let result: $result = $body;
                 *value = result.bits();
             }
-            $(if (0..WARP).fold(false, |any, lane| any | $hard(<$result>::lane(&values, lane))) {
-                return super::general::run(registers, slots, mask);
+            $(if crate::alu::fast::vector::any(&values, |bits| $hard(<$result>::from_bits(bits))) {
+                return crate::alu::general::run(registers, slots, mask);
             })?
             <$result>::store(registers, slots[0], &values, mask);
         }
@@ -159,4 +144,11 @@ macro_rules! lanewise {
     }};
 }
 
-pub(super) use lanewise;
+/// Two sources and a result of one type.
+macro_rules! binary {
+    ($ty:ty, $operation:expr) => {
+        lanewise!(|a: $ty, b: $ty| -> $ty { $operation(a, b) })
+    };
+}
+
+pub(super) use {binary, lanewise};
