@@ -1,1 +1,75 @@
-fn main() {}
+//! The `warplab` command. Each subcommand is one file; `show` renders, and `files` reads and writes.
+
+mod build;
+mod doctor;
+mod failure;
+mod files;
+mod flags;
+mod launch;
+mod launch_argument;
+mod list;
+mod profile;
+mod progress;
+mod report;
+mod run;
+mod setup;
+mod show;
+mod subject;
+mod trace;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use warplab_runtime::Ptx;
+
+use crate::failure::Verdict;
+
+/// The catalogue's kernels.
+const PTX: Ptx = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
+
+/// Write, test and learn GPU kernels in Rust, with or without a GPU.
+///
+/// With no command, this is `warplab run`.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = failure::EXIT_STATUSES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Flags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Launch kernels of the catalogue, and check each against its CPU version
+    Run(run::Arguments),
+    /// Launch a kernel from any PTX file
+    Launch(launch::Arguments),
+    /// Compile a kernel crate to PTX
+    Build(build::Arguments),
+    /// Name the kernels of the catalogue
+    List(list::Arguments),
+    /// Show which elements a thread reads and writes, or which thread writes each element
+    Trace(trace::Arguments),
+    /// Show what each line of a kernel costs
+    Profile(profile::Arguments),
+    /// Install the kernel compiler, which only editing a kernel needs
+    Setup(setup::Arguments),
+    /// Say what this machine has, and what to do next
+    Doctor(doctor::Arguments),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let verdict: Verdict = match cli.command.unwrap_or(Command::Run(cli.run.into())) {
+        Command::Run(arguments) => run::execute(&arguments),
+        Command::Launch(arguments) => launch::execute(&arguments),
+        Command::Build(arguments) => build::execute(&arguments),
+        Command::List(arguments) => list::execute(&arguments),
+        Command::Trace(arguments) => trace::execute(&arguments),
+        Command::Profile(arguments) => profile::execute(&arguments),
+        Command::Setup(arguments) => setup::execute(&arguments),
+        Command::Doctor(arguments) => doctor::execute(&arguments),
+    };
+    failure::exit_code(verdict)
+}

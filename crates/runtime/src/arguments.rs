@@ -35,6 +35,14 @@ impl Untyped {
         }
     }
 
+    /// Adds a value as its bytes.
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.0.push(Slot::Value {
+            bytes: bytes.to_vec(),
+            layout: None,
+        });
+    }
+
     /// Adds the address of a buffer that the kernel only reads.
     pub fn buffer<T: Plain>(&mut self, buffer: &Buffer<T>) {
         let mut window = buffer.window.clone();

@@ -9,6 +9,7 @@ use warplab_device::Constant;
 use crate::backend::{self, Backend};
 use crate::ordering::{Clock, MAIN_STREAM, lock};
 use crate::ptx::Module;
+use crate::recording::Recorder;
 use crate::sim::Signature;
 use crate::stream::StreamState;
 use crate::{
@@ -26,6 +27,7 @@ struct Shared {
     host_clock: Mutex<Clock>,
     streams_made: AtomicUsize,
     outcomes: Option<Mutex<Vec<Outcome>>>,
+    recorder: Option<Recorder>,
 }
 
 /// A GPU or the simulator. Its own calls return when their work is done; a [`Stream`]'s do not.
@@ -46,6 +48,10 @@ impl Device {
 
     /// Opens the device that `options` names.
     pub fn with_options(ptx: Ptx, options: &Options) -> Result<Self> {
+        let recorder = Recorder::from_environment()?;
+        let options = &recorder
+            .as_ref()
+            .map_or_else(|| options.clone(), |r| r.applied_to(options));
         let backend = backend::open(options)?;
         Ok(Self(Arc::new(Shared {
             main_stream: stream_state(&backend, MAIN_STREAM)?,
@@ -56,6 +62,7 @@ impl Device {
             host_clock: Mutex::default(),
             streams_made: AtomicUsize::new(1),
             outcomes: options.keep_outcomes.then(Mutex::default),
+            recorder,
         })))
     }
 
@@ -212,6 +219,9 @@ impl Device {
     /// Keeps or prints what a launch gave, and turns its errors into the caller's.
     pub(crate) fn conclude(&self, outcome: Outcome) -> Result<Outcome> {
         print!("{}", outcome.report.printed);
+        if let Some(recorder) = &self.0.recorder {
+            recorder.record(&outcome)?;
+        }
         if let Some(outcomes) = &self.0.outcomes {
             lock(outcomes).push(outcome.clone());
         } else if outcome.passed() && !outcome.findings().is_empty() {
@@ -249,8 +259,8 @@ impl Device {
         lock(&self.0.host_clock)
     }
 
-    pub(crate) fn keeps_outcomes(&self) -> bool {
-        self.0.outcomes.is_some()
+    pub(crate) fn waits_for_launches(&self) -> bool {
+        self.0.outcomes.is_some() || self.0.recorder.is_some()
     }
 }
 

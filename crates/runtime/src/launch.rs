@@ -52,7 +52,7 @@ impl Stream {
         }
         self.order(&format!("the launch of `{kernel}`"), &touches)?;
 
-        let wait = wait || device.keeps_outcomes();
+        let wait = wait || device.waits_for_launches();
         let ran = self.state.queue.launch(&Call {
             module,
             kernel,

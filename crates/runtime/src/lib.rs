@@ -31,6 +31,8 @@ mod ordering;
 mod outcome;
 mod pinned;
 mod ptx;
+#[doc(hidden)]
+pub mod recording;
 mod render;
 mod shape;
 mod stream;

@@ -34,7 +34,8 @@ impl FromStr for DeviceChoice {
 }
 
 impl DeviceChoice {
-    pub(crate) fn from_environment() -> Result<Self> {
+    /// The device that `WARPLAB_DEVICE` names.
+    pub fn from_environment() -> Result<Self> {
         let text = std::env::var_os(DEVICE_VARIABLE).unwrap_or_default();
         text.to_string_lossy()
             .parse()

@@ -61,7 +61,7 @@ pub struct Options {
 }
 
 /// Which part of a launch to record.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct TraceRequest {
     /// The blocks whose every step is recorded.
     pub blocks: Vec<[u32; 3]>,

@@ -1,0 +1,37 @@
+//! How a command ends.
+
+use std::process::ExitCode;
+
+use warplab_runtime::{Error, Result};
+
+pub const EXIT_STATUSES: &str = "Exit status: 0 passed, 1 a wrong result or a bug in a kernel, \
+                                 2 bad input, 3 this machine or the simulator lacks something.";
+
+/// Whether everything passed, or why the command could not run.
+pub type Verdict = Result<bool>;
+
+pub fn exit_code(verdict: Verdict) -> ExitCode {
+    let error = match verdict {
+        Ok(passed) => return ExitCode::from(u8::from(!passed)),
+        Err(error) => error,
+    };
+    let message = error.to_string();
+    // Findings and the compiler's messages have their own heading.
+    let has_heading = ["error", "warning"]
+        .iter()
+        .any(|word| message.starts_with(word));
+    anstream::eprintln!("{}{message}", if has_heading { "" } else { "error: " });
+    ExitCode::from(match error {
+        Error::BadInput(_) => 2,
+        Error::Unavailable(_) => 3,
+        _ => 1,
+    })
+}
+
+pub fn from_toolchain(error: warplab_toolchain::Error) -> Error {
+    use warplab_toolchain::Error::{Environment, NotInstalled};
+    match error {
+        NotInstalled(_) | Environment(_) => Error::Unavailable(error.to_string()),
+        _ => Error::BadInput(error.to_string()),
+    }
+}

@@ -1,0 +1,98 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use host::catalogue::{Request, Size};
+use warplab_runtime::{DeviceChoice, Dims, Options, Result};
+
+use crate::progress;
+
+/// Where a kernel runs, and how closely it is watched.
+#[derive(Args, Clone, Default)]
+pub struct DeviceFlags {
+    /// auto, gpu or sim [default: WARPLAB_DEVICE, or else a GPU if there is one]
+    #[arg(long, value_name = "DEVICE")]
+    pub device: Option<DeviceChoice>,
+    /// Simulate without the race and initialisation checks or the counters
+    #[arg(long)]
+    pub no_check: bool,
+    /// Decides the random inputs, and the order in which the simulator's warps take turns
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// The simulator's budget of steps, past which a loop counts as endless
+    #[arg(long, value_name = "STEPS")]
+    pub step_limit: Option<u64>,
+}
+
+impl DeviceFlags {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        options.device = self
+            .device
+            .map_or_else(DeviceChoice::from_environment, Ok)?;
+        options.keep_outcomes = true;
+        options.sim.no_check = self.no_check;
+        options.sim.seed = self.seed;
+        options.sim.step_limit = self.step_limit;
+        options.sim.progress = Some(progress::reporter());
+        Ok(options)
+    }
+}
+
+/// The grid and the block.
+#[derive(Args, Clone, Default)]
+pub struct ShapeFlags {
+    /// Blocks along each axis
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = dims)]
+    pub grid: Option<Dims>,
+    /// Threads in a block along each axis
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = dims)]
+    pub block: Option<Dims>,
+}
+
+/// What a kernel of the catalogue works on.
+#[derive(Args, Clone, Default)]
+pub struct ProblemFlags {
+    /// N, WxH or AxBxC; a matmul's is MxNxK. One number fills every axis
+    #[arg(long)]
+    pub size: Option<Size>,
+    /// A PNG or JPEG photo or a .npy array, in place of random values; once for each input
+    #[arg(long, value_name = "FILE")]
+    pub input: Vec<PathBuf>,
+}
+
+impl ProblemFlags {
+    /// The request without its input files.
+    pub fn request(&self, shape: &ShapeFlags, seed: u64) -> Request {
+        Request {
+            size: self.size.clone(),
+            grid: shape.grid,
+            block: shape.block,
+            seed,
+            ..Request::default()
+        }
+    }
+}
+
+fn dims(text: &str) -> std::result::Result<Dims, String> {
+    triple(text, 1).map(Dims)
+}
+
+/// Reads `X[,Y[,Z]]`, with `x` for a comma too. The axes that are left out are `rest`.
+pub fn triple(text: &str, rest: u32) -> std::result::Result<[u32; 3], String> {
+    let parts: Vec<&str> = text.split([',', 'x', 'X']).map(str::trim).collect();
+    let mut values = [rest; 3];
+    if parts.len() > values.len() {
+        return Err("there are only three axes: write X, X,Y or X,Y,Z".to_owned());
+    }
+    for (value, part) in values.iter_mut().zip(parts) {
+        *value = part.parse().map_err(|_| {
+            format!(
+                "`{part}` is not a whole number up to {}: write 256 or 16,16",
+                u32::MAX
+            )
+        })?;
+    }
+    Ok(values)
+}

@@ -1,0 +1,87 @@
+//! Everything that the commands print.
+
+pub mod cost;
+pub mod json;
+pub mod profile;
+pub mod runs;
+pub mod steps;
+pub mod writers;
+
+use std::ops::Range;
+use std::time::Duration;
+
+use comfy_table::{CellAlignment, Table, presets};
+use thousands::Separable;
+use warplab_runtime::sim::Location;
+use warplab_runtime::{DeviceInfo, Dims, Outcome, compare};
+
+/// Plain columns; those in `numbers` are set to the right.
+pub fn table(
+    header: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+    numbers: Range<usize>,
+) -> String {
+    let mut table = Table::new();
+    table
+        .load_preset(presets::NOTHING)
+        .set_header(header)
+        .add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if numbers.contains(&index) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+pub fn count(number: impl Separable) -> String {
+    number.separate_with_commas()
+}
+
+pub fn percent(part: u64, whole: u64) -> String {
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+/// A block's or a thread's index.
+pub fn point([x, y, z]: [u32; 3]) -> String {
+    format!("({x},{y},{z})")
+}
+
+pub fn device(info: &DeviceInfo) -> String {
+    format!("the {}", info.name)
+}
+
+/// The launch's kernel, grid and block.
+fn heading(launch: &Outcome) -> String {
+    let shape = launch.shape;
+    format!(
+        "{}: grid {}, block {}",
+        launch.kernel,
+        Dims(shape.grid),
+        Dims(shape.block)
+    )
+}
+
+/// An element's place in an array with these extents, beyond its flat index.
+fn coordinates(element: u64, extents: &[u64]) -> Vec<usize> {
+    let extents: Vec<usize> = extents.iter().map(|&extent| extent as usize).collect();
+    compare::coordinates(element as usize, &extents)
+}
+
+/// A line of the source, with nothing in it that a terminal would act on.
+fn printable(line: &str) -> String {
+    line.trim_end()
+        .replace('\t', "    ")
+        .replace(char::is_control, "\u{fffd}")
+}
+
+fn source_line(launch: &Outcome, location: &Location) -> String {
+    let text = launch.sources.text(location).unwrap_or_default();
+    let index = (location.line as usize).wrapping_sub(1);
+    printable(text.lines().nth(index).unwrap_or_default())
+}

@@ -1,0 +1,130 @@
+//! What `profile`, `trace` and `explore` look at: the catalogue, a PTX file or another program.
+
+use std::ffi::OsString;
+use std::io::stderr;
+use std::path::Path;
+use std::process::Command;
+
+use clap::Args;
+use warplab_runtime::{Device, DeviceChoice, Error, Options, Outcome, Result, recording};
+
+use crate::files::Inputs;
+use crate::flags::{DeviceFlags, ProblemFlags, ShapeFlags};
+use crate::launch::FileLaunch;
+use crate::report::RunReport;
+use crate::{PTX, run};
+
+pub const FORMS: &str = "\
+It can look at:
+  KERNEL                   a kernel of the catalogue
+  FILE.ptx KERNEL ARG...   a launch as `warplab launch` takes it; nothing is saved
+  [KERNEL] -- COMMAND...   the launches of your own program or test, as in `-- cargo run`";
+
+#[derive(Args)]
+pub struct Subject {
+    /// A kernel of the catalogue, or a PTX file with a kernel and its arguments
+    #[arg(value_name = "KERNEL")]
+    words: Vec<String>,
+    /// A program that launches kernels through warplab-runtime
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    problem: ProblemFlags,
+    #[command(flatten)]
+    shape: ShapeFlags,
+    /// Dynamic shared memory for each block, with a PTX file
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    shared: u32,
+    #[command(flatten)]
+    pub device: DeviceFlags,
+}
+
+impl Subject {
+    /// The options for a command that only the simulator can serve.
+    pub fn simulator_options(&self, command: &str) -> Result<Options> {
+        if self.device.device == Some(DeviceChoice::Gpu) {
+            return Err(Error::BadInput(format!(
+                "a GPU does not say what its threads do, so `{command}` needs the simulator: leave \
+                 out --device"
+            )));
+        }
+        let mut options = self.device.options()?;
+        options.device = DeviceChoice::Sim;
+        Ok(options)
+    }
+
+    /// Refuses the whole catalogue, for a command that shows one kernel.
+    pub fn check_is_named(&self, command: &str) -> Result {
+        if self.words.is_empty() && self.command.is_empty() {
+            let example = format!("`warplab {command} grayscale`");
+            return Err(Error::BadInput(format!(
+                "name a kernel, as in {example}.\n{FORMS}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Runs it. Another program gives one report for each launch.
+    pub fn run(&self, options: &Options) -> Result<Vec<RunReport>> {
+        let is_ptx = |word: &String| word.to_lowercase().ends_with(".ptx");
+        match (&self.command[..], &self.words[..]) {
+            ([program, arguments @ ..], _) => {
+                self.watch(Command::new(program).args(arguments), options)
+            }
+            ([], [file, rest @ ..]) if is_ptx(file) => {
+                let [kernel, arguments @ ..] = rest else {
+                    return Err(Error::BadInput(format!(
+                        "name a kernel after {file}.\n{FORMS}"
+                    )));
+                };
+                let launch =
+                    FileLaunch::read(Path::new(file), kernel, arguments, &self.shape, self.shared)?;
+                Ok(vec![launch.run(options)?.0])
+            }
+            ([], kernels) => self.run_catalogue(kernels, options),
+        }
+    }
+
+    fn run_catalogue(&self, kernels: &[String], options: &Options) -> Result<Vec<RunReport>> {
+        let entries = run::chosen(kernels, &self.problem)?;
+        let device = Device::with_options(PTX, options)?;
+        let request = self.problem.request(&self.shape, self.device.seed);
+        let mut reports = Vec::new();
+        for entry in entries {
+            let inputs = Inputs::read(&self.problem.input, &entry.about())?;
+            reports.push(run::run_planes(entry, &device, options, &request, &inputs, false)?.0);
+        }
+        Ok(reports)
+    }
+
+    fn watch(&self, command: &mut Command, options: &Options) -> Result<Vec<RunReport>> {
+        let (problem, shape) = (&self.problem, &self.shape);
+        let chooses = problem.size.is_some()
+            || !problem.input.is_empty()
+            || shape.grid.or(shape.block).is_some();
+        if chooses || self.words.len() > 1 {
+            return Err(Error::BadInput(
+                "your program chooses its own sizes and shapes: before `--`, name at most a kernel"
+                    .to_owned(),
+            ));
+        }
+        let kernel = self.words.first().map(String::as_str);
+        let info = Device::with_options(PTX, options)?.info().clone();
+        let (status, outcomes) = recording::watch(command.stdout(stderr()), kernel, options)?;
+        if outcomes.is_empty() {
+            let what = kernel.map_or("no kernel".to_owned(), |name| format!("no `{name}`"));
+            return Err(Error::BadInput(format!(
+                "the command launched {what} through warplab-runtime, and ended with {status}"
+            )));
+        }
+        if outcomes.len() >= recording::MAX_LAUNCHES {
+            eprintln!(
+                "note: only the first {} launches of a process are kept",
+                recording::MAX_LAUNCHES
+            );
+        }
+        let report =
+            |outcome: Outcome| RunReport::new(&outcome.kernel.clone(), &info, vec![outcome]);
+        Ok(outcomes.into_iter().map(report).collect())
+    }
+}
