@@ -46,6 +46,11 @@ pub struct Launch {
     pub buffers: Vec<Buffer>,
 }
 
+/// The steps that a block may take without ending, or reaching memory that is new to it.
+///
+/// A warp's plain instruction is one step, and a slower one more: a load is 24.
+pub const DEFAULT_STEP_LIMIT: u64 = 400_000_000;
+
 /// How closely to watch a launch.
 #[derive(Clone, Default)]
 pub struct Options {
@@ -53,8 +58,10 @@ pub struct Options {
     pub no_check: bool,
     /// Decides the order in which warps take turns.
     pub seed: u64,
-    /// Replaces the default step budget.
+    /// Replaces [`DEFAULT_STEP_LIMIT`].
     pub step_limit: Option<u64>,
+    /// The most cores to use, if not all. Only a launch that nothing watches uses more than one.
+    pub cores: Option<std::num::NonZeroUsize>,
     pub trace: Option<TraceRequest>,
     /// Called now and then with the blocks that have ended and the blocks in all.
     pub progress: Option<std::sync::Arc<dyn Fn(u64, u64) + Send + Sync>>,

@@ -1,7 +1,9 @@
 //! Runs PTX on the CPU, and says what is wrong or slow in it.
 
 mod alu;
+mod decode;
 mod error;
+mod execute;
 mod launch;
 mod limits;
 mod machine;
@@ -9,13 +11,14 @@ mod memory;
 mod module;
 mod names;
 mod observe;
+mod program;
 mod ptx;
 mod registers;
 mod report;
 
 pub use alu::{InstructionForm, instruction_forms};
 pub use error::Error;
-pub use launch::{Buffer, Element, Launch, Options, Parameter, TraceRequest};
+pub use launch::{Buffer, DEFAULT_STEP_LIMIT, Element, Launch, Options, Parameter, TraceRequest};
 pub use machine::{LoadedModule, Machine};
 pub use module::{Module, Signature};
 pub use report::*;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::memory::{Memory, address, widen};
 use crate::ptx::{StateSpace, Symbol, Variable};
-use crate::{Error, Launch, Module, Options, Report, Space, limits, names};
+use crate::{Error, Launch, Module, Options, Report, Space, execute, limits, names};
 
 /// A simulated card, with the limits of an H100.
 #[derive(Default)]
@@ -105,8 +105,7 @@ impl Machine {
         launch: &Launch,
         options: &Options,
     ) -> Result<Report, Error> {
-        let _ = (module, kernel, launch, options);
-        Err(Error::unsupported(1, "launches"))
+        execute::launch(&mut self.memory, module, kernel, launch, options)
     }
 
     fn place(&mut self, variable: &Variable) -> Result<u64, Error> {

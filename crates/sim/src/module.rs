@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use crate::memory::address;
+use crate::program::Program;
 use crate::ptx::{self, Function, StateSpace, Symbol, Unit};
-use crate::{Error, Parameter, names};
+use crate::{Error, Parameter, decode, names};
 
 /// A PTX module. Clones share it.
 #[derive(Clone)]
@@ -14,6 +16,8 @@ pub struct Module(pub(crate) Arc<Parsed>);
 pub(crate) struct Parsed {
     pub text: String,
     pub unit: Unit,
+    /// For each function, its program, once it has been launched.
+    programs: Vec<OnceLock<Result<Box<Program>, Error>>>,
 }
 
 /// What a launch of a kernel must fit.
@@ -34,6 +38,7 @@ impl Module {
         let unit = ptx::parse(text)?;
         Ok(Self(Arc::new(Parsed {
             text: text.to_owned(),
+            programs: unit.functions.iter().map(|_| OnceLock::new()).collect(),
             unit,
         })))
     }
@@ -77,6 +82,12 @@ impl Module {
         found.map(|variable| variable.name.as_str())
     }
 
+    pub(crate) fn program(&self, kernel: usize) -> Result<&Program, Error> {
+        let decode = || decode::decode(&self.0, kernel).map(Box::new);
+        let program = self.0.programs[kernel].get_or_init(decode);
+        program.as_deref().map_err(Error::clone)
+    }
+
     pub(crate) fn kernel(&self, name: &str) -> Option<usize> {
         match *self.0.unit.symbols.get(name)? {
             Symbol::Function(index) if is_kernel(&self.0.unit.functions[index]) => Some(index),
@@ -108,6 +119,19 @@ pub(crate) struct SharedLayout {
 }
 
 impl SharedLayout {
+    /// The shared address of one of `arrays`, or of the dynamic memory that comes after them.
+    pub fn address(&self, position: usize) -> u64 {
+        let offset = self.arrays.get(position).map(|(_, offset)| *offset);
+        let offset = offset.unwrap_or(self.dynamic_offset);
+        address::of_shared_array(position, self.arrays.len() + 1, offset)
+    }
+
+    pub fn address_of(&self, variable: usize) -> Option<u64> {
+        let array = self.arrays.binary_search_by_key(&variable, |(index, _)| *index);
+        let dynamic = || self.dynamic.binary_search(&variable).map(|_| self.arrays.len());
+        Some(self.address(array.or_else(|_| dynamic()).ok()?))
+    }
+
     pub fn of(unit: &Unit, kernel: usize) -> Self {
         let reached = reachable(unit, kernel);
         let mut layout = Self::default();
@@ -134,7 +158,7 @@ impl SharedLayout {
 fn reachable(unit: &Unit, kernel: usize) -> HashSet<Symbol> {
     let mut reached = HashSet::new();
     let mut pending = vec![Symbol::Function(kernel)];
-    let mut indirect = unit.address_taken.iter();
+    let mut indirect = unit.indirect_callees();
     while let Some(symbol) = pending.pop() {
         if reached.insert(symbol)
             && let Symbol::Function(index) = symbol
@@ -142,8 +166,7 @@ fn reachable(unit: &Unit, kernel: usize) -> HashSet<Symbol> {
         {
             pending.extend(&body.mentions);
             if body.calls_indirectly {
-                let callable = (&mut indirect).filter(|f| !unit.functions[**f].is_kernel);
-                pending.extend(callable.map(|function| Symbol::Function(*function)));
+                pending.extend(indirect.by_ref().map(Symbol::Function));
             }
         }
     }

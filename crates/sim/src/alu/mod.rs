@@ -54,6 +54,8 @@ pub(crate) type Run = fn(&mut Registers, &Slots, Mask);
 /// One instruction with all of its modifiers, such as `fma.rn.ftz.f32`.
 pub(crate) struct Form {
     pub run: Run,
+    /// Whether `run` is vector code, and so many times faster than the rest.
+    pub vectorized: bool,
     /// The operands' types, in the order of [`Slots`].
     pub operands: Vec<Type>,
     /// How many of the operands are results.
@@ -67,6 +69,6 @@ pub(crate) struct Form {
 /// Finds the form of `mnemonic` with this many results (2 for `setp p|q`) and sources.
 pub(crate) fn lookup(mnemonic: &str, results: usize, sources: usize) -> Option<Form> {
     let form = table::find(mnemonic, results, sources)?;
-    let run = fast::find(mnemonic, results).unwrap_or(form.run);
-    Some(Form { run, ..form })
+    let fast = fast::find(mnemonic, results);
+    Some(Form { run: fast.unwrap_or(form.run), vectorized: fast.is_some(), ..form })
 }

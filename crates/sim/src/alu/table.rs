@@ -199,6 +199,7 @@ pub(super) fn find(mnemonic: &str, results: usize, sources: usize) -> Option<For
     })?;
     Some(Form {
         run: general::run,
+        vectorized: false,
         operands: row.operands(&modifiers).collect(),
         results,
         flops: flops(opcode, modifiers.ty),

@@ -72,7 +72,7 @@ impl<'a> Tokens<'a> {
                 self.advance()?;
                 Some(Statement::BranchTargets(label, self.list(";", Self::name)?))
             }
-            _ => Some(Statement::Label(label)),
+            _ => Some(Statement::Label(label, self.last_line)),
         })
     }
 

@@ -21,6 +21,13 @@ pub(crate) struct Unit {
     pub address_taken: Vec<usize>,
 }
 
+impl Unit {
+    pub fn indirect_callees(&self) -> impl Iterator<Item = usize> {
+        let all = self.address_taken.iter().copied();
+        all.filter(|index| !self.functions[*index].is_kernel)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Symbol {
     Function(usize),
@@ -128,7 +135,8 @@ pub(crate) type Position = (u32, u32, u32);
 pub(crate) enum Statement<'a> {
     Open,
     Close,
-    Label(&'a str),
+    /// With its line.
+    Label(&'a str, u32),
     Declare(Vec<Variable>),
     BranchTargets(&'a str, Vec<&'a str>),
     Loc {

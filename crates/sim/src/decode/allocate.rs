@@ -1,0 +1,191 @@
+//! Packs a function's registers by their lifetimes, so that a warp's file stays in the cache.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::flow::Graph;
+use super::scope::Virtual;
+use super::step::{Role, Step, Value};
+use super::{Context, Effort};
+use crate::error::Result;
+use crate::program::{Action, Control, Pinned};
+
+/// Every function numbers its slots from 0, so a call saves the registers that outlive it.
+pub(super) struct Allocation {
+    pub virtuals: Vec<Virtual>,
+    /// The slot of each register that is used.
+    pub slots: Vec<u32>,
+    pub counts: [u32; 3],
+    /// The registers of each `Enter` and `Call`.
+    pub lists: Vec<Vec<u32>>,
+    /// Whether anything looks at a register's value, rather than passing it on.
+    pub examined: Vec<bool>,
+}
+
+pub(super) fn allocate(
+    steps: &mut [Step],
+    virtuals: &[Virtual],
+    graph: &Graph,
+    context: &mut Context,
+) -> Result<Allocation> {
+    forward_pinned(steps, virtuals.len(), context);
+    let lives = lifetimes(steps, virtuals, graph, &mut context.effort)?;
+    let mut by_start: Vec<_> = (0..virtuals.len()).filter(|v| lives[*v].is_some()).collect();
+    by_start.sort_by_key(|register| lives[*register]);
+    let mut by_start = by_start.into_iter().peekable();
+
+    let (mut slots, mut counts) = (vec![0; virtuals.len()], [0; 3]);
+    let mut lists = Vec::new();
+    let mut free: [Vec<u32>; 3] = Default::default();
+    let mut live = BinaryHeap::new();
+    for (now, step) in steps.iter_mut().enumerate() {
+        let started = |register: &usize| lives[*register].filter(|(first, _)| *first <= now);
+        while let Some((_, last)) = by_start.peek().and_then(started)
+            && let Some(register) = by_start.next()
+        {
+            let class = virtuals[register].class as usize;
+            slots[register] = free[class].pop().unwrap_or_else(|| {
+                counts[class] += 1;
+                counts[class] - 1
+            });
+            live.push(Reverse((last, register)));
+        }
+        if let Action::Enter(list) | Action::Control(Control::Call { saved: list, .. }) =
+            &mut step.action
+        {
+            context.effort.spend(8 * live.len() as u64)?;
+            *list = lists.len() as u32;
+            lists.push(live.iter().map(|entry: &Reverse<(_, usize)>| entry.0.1 as u32).collect());
+        }
+        while let Some(&Reverse((last, register))) = live.peek()
+            && last <= now
+        {
+            live.pop();
+            free[virtuals[register].class as usize].push(slots[register]);
+        }
+    }
+    Ok(Allocation {
+        virtuals: virtuals.to_vec(),
+        slots,
+        counts,
+        lists,
+        examined: examined(steps, virtuals.len()),
+    })
+}
+
+/// A register whose only value is a constant, an argument or a special register is that register.
+fn forward_pinned(steps: &mut [Step], registers: usize, context: &Context) {
+    let mut writes = vec![0_u32; registers];
+    for step in steps.iter() {
+        for register in virtuals_of(step.operands[..step.results].iter().copied()) {
+            writes[register] += 1;
+        }
+    }
+    let mut same: Vec<_> = (0..registers as u32).map(Value::Virtual).collect();
+    let resolve = |same: &[Value], value| match value {
+        Value::Virtual(register) => same[register as usize],
+        pinned => pinned,
+    };
+    for step in steps.iter_mut().filter(|step| step.role == Role::Copy) {
+        if let [Value::Virtual(to), from] = step.operands[..]
+            && let Value::Pinned(from) = resolve(&same, from)
+            && writes[to as usize] == 1
+            && !matches!(context.pinned[from as usize].1, Pinned::Transfer(_))
+        {
+            same[to as usize] = Value::Pinned(from);
+            (step.action, step.results) = (Action::Nothing, 0);
+            step.operands.clear();
+        }
+    }
+    for step in steps {
+        let guard = step.guard.iter_mut().map(|(predicate, _)| predicate);
+        for value in step.operands.iter_mut().chain(guard) {
+            *value = resolve(&same, *value);
+        }
+    }
+}
+
+fn virtuals_of(values: impl Iterator<Item = Value>) -> impl Iterator<Item = usize> {
+    values.filter_map(|value| match value {
+        Value::Virtual(register) => Some(register as usize),
+        Value::Pinned(_) => None,
+    })
+}
+
+/// The first and the last step at which each register is live.
+fn lifetimes(
+    steps: &[Step],
+    virtuals: &[Virtual],
+    graph: &Graph,
+    effort: &mut Effort,
+) -> Result<Vec<Option<(usize, usize)>>> {
+    let mut lives = vec![None; virtuals.len()];
+    let mut touch = |register: usize, step: usize| {
+        let (first, last) = lives[register].unwrap_or((step, step));
+        lives[register] = Some((step.min(first), step.max(last)));
+    };
+    // For each register, the blocks that need its value from before, and those that replace it.
+    let mut readers = vec![Vec::new(); virtuals.len()];
+    let mut writers = vec![Vec::new(); virtuals.len()];
+    for (now, step) in steps.iter().enumerate() {
+        let block = graph.block_of[now] as usize;
+        for register in virtuals_of(step.sources()) {
+            touch(register, now);
+            if writers[register].last() != Some(&block) {
+                readers[register].push(block);
+            }
+        }
+        for register in virtuals_of(step.operands[..step.results].iter().copied()) {
+            touch(register, now);
+            if step.guard.is_none() || virtuals[register].temporary {
+                writers[register].push(block);
+            }
+        }
+    }
+    let mut visited = vec![usize::MAX; graph.blocks.len()];
+    let mut writes = visited.clone();
+    for (register, mut pending) in readers.into_iter().enumerate() {
+        for block in &writers[register] {
+            writes[*block] = register;
+        }
+        while let Some(block) = pending.pop() {
+            if std::mem::replace(&mut visited[block], register) == register {
+                continue;
+            }
+            let block = &graph.blocks[block];
+            effort.spend(block.predecessors.len() as u64)?;
+            touch(register, block.steps.start);
+            for &before in &block.predecessors {
+                touch(register, graph.blocks[before].steps.end - 1);
+                if writes[before] != register {
+                    pending.push(before);
+                }
+            }
+        }
+    }
+    Ok(lives)
+}
+
+fn examined(steps: &[Step], registers: usize) -> Vec<bool> {
+    let mut comes_from = vec![Vec::new(); registers];
+    let mut pending = Vec::new();
+    for step in steps {
+        let (results, sources) = step.operands.split_at(step.results);
+        match (step.role, step.action) {
+            (Role::Copy | Role::Rearrange, _) => {
+                for result in virtuals_of(results.iter().copied()) {
+                    comes_from[result].extend(virtuals_of(sources.iter().copied()));
+                }
+            }
+            (_, Action::Store(_)) => pending.extend(virtuals_of(sources[..1].iter().copied())),
+            _ => pending.extend(virtuals_of(step.sources())),
+        }
+    }
+    let mut examined = vec![false; registers];
+    while let Some(register) = pending.pop() {
+        if !std::mem::replace(&mut examined[register], true) {
+            pending.extend(&comes_from[register]);
+        }
+    }
+    examined
+}

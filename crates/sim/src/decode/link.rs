@@ -1,0 +1,145 @@
+//! Lays lowered functions end to end, and gives every operand its slot.
+
+use super::Context;
+use super::step::{Lowered, Step, Value};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::observe::Site;
+use crate::program::{Action, Class, Control, NOWHERE, Op, Pinned, Program, Register};
+
+/// The longest straight line, so that its steps fit 16 bits.
+const LINE_OPS: usize = 255;
+
+pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Result<Program> {
+    let (unit, mut program) = (&context.module.unit, context.program);
+    let mut counts = [0; 3];
+    for function in &functions {
+        counts = std::array::from_fn(|class| function.allocation.counts[class].max(counts[class]));
+    }
+    for (class, content) in context.pinned {
+        let slot = counts[class as usize];
+        counts[class as usize] += 1;
+        program.pinned.push((Register { class, slot }, content));
+    }
+    // It is apart from the PTX's own constants, so that it tells which branches are conditional.
+    let (class, slot) = (Class::Predicate, counts[Class::Predicate as usize]);
+    program.pinned.push((Register { class, slot }, Pinned::Constant(1)));
+    program.always = slot;
+    counts[class as usize] += 1;
+    if counts.iter().sum::<u32>() as usize > limits::REGISTERS {
+        let limit = limits::REGISTERS;
+        let feature = format!("more than {limit} live registers and constants in a kernel");
+        return Err(Error::unsupported(line, feature));
+    }
+    program.register_counts = counts;
+
+    for function in &functions {
+        append(&mut program, function);
+        for step in &function.steps {
+            let is_examined = |value: &Value| match value {
+                Value::Virtual(register) => function.allocation.examined[*register as usize],
+                Value::Pinned(_) => true,
+            };
+            program.sites.push(Site {
+                location: step.place.location(unit),
+                in_user_code: step.place.in_user_code,
+                instructions: step.counted.into(),
+                flops: step.flops,
+                is_shuffle: matches!(
+                    step.action,
+                    Action::Control(Control::Collective(kind)) if kind.is_shuffle()
+                ),
+                only_copies: matches!(step.action, Action::Load(_))
+                    && !step.operands[..step.results].iter().any(is_examined),
+            });
+        }
+    }
+    program.entry = program.sites[0].location.clone();
+    mark_straight_lines(&mut program.ops);
+    Ok(program)
+}
+
+fn append(program: &mut Program, function: &Lowered) {
+    let allocation = &function.allocation;
+    let start = program.ops.len() as u32;
+    let (first_table, first_list) = (program.tables.len(), program.register_lists.len());
+    let relocate = |pc: &mut u32| *pc = if *pc == NOWHERE { *pc } else { *pc + start };
+    let slot = |value: Value| match value {
+        Value::Virtual(register) => allocation.slots[register as usize],
+        Value::Pinned(index) => program.pinned[index as usize].0.slot,
+    };
+    let op = |step: &Step| {
+        let mut action = step.action;
+        match &mut action {
+            Action::Control(Control::Branch { target, join }) => {
+                relocate(target);
+                relocate(join);
+            }
+            Action::Control(Control::Switch { table, join }) => {
+                *table += first_table as u32;
+                relocate(join);
+            }
+            Action::Enter(list) | Action::Control(Control::Call { saved: list, .. }) => {
+                *list += first_list as u32;
+            }
+            _ => {}
+        }
+        let mut slots = [0, 0, 0, 0, 0, step.modifiers];
+        for (place, value) in slots.iter_mut().zip(&step.operands) {
+            *place = slot(*value);
+        }
+        let guard = step.guard.map(|(predicate, negated)| (slot(predicate), negated));
+        let (guard, negated) = guard.unwrap_or((program.always, false));
+        Op {
+            action,
+            slots,
+            guard,
+            negate: u32::from(negated).wrapping_neg(),
+            end: 0,
+            instructions: step.counted.into(),
+            steps: step.cost.into(),
+        }
+    };
+    program.ops.extend(function.steps.iter().map(op));
+    program.functions.insert(function.index, Ok(start));
+    for table in &function.tables {
+        program.tables.push(table.iter().map(|pc| pc + start).collect());
+    }
+    for list in &allocation.lists {
+        let registers = list.iter().map(|register| Register {
+            class: allocation.virtuals[*register as usize].class,
+            slot: allocation.slots[*register as usize],
+        });
+        program.register_lists.push(registers.collect());
+    }
+}
+
+/// A straight line ends after a control op or a trap, and before a join.
+fn mark_straight_lines(ops: &mut [Op]) {
+    let mut is_join = vec![false; ops.len()];
+    for op in ops.iter() {
+        if let Action::Control(Control::Branch { join, .. } | Control::Switch { join, .. }) =
+            op.action
+            && join != NOWHERE
+        {
+            is_join[join as usize] = true;
+        }
+    }
+    for pc in (0..ops.len()).rev() {
+        let goes_on = !matches!(ops[pc].action, Action::Control(_) | Action::Trap(_));
+        let next = ops.get(pc + 1).copied();
+        let op = &mut ops[pc];
+        match next.filter(|next| goes_on && !is_join[pc + 1] && next.end as usize - pc <= LINE_OPS) {
+            Some(next) => {
+                op.end = next.end;
+                op.instructions += next.instructions;
+                op.steps += next.steps;
+            }
+            None => {
+                op.end = pc as u32 + 1;
+                // The observers do some work for each line.
+                op.steps += 2;
+            }
+        }
+    }
+}

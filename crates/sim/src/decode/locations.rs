@@ -1,0 +1,150 @@
+//! Follows `.loc` directives to the innermost frame in the user's own code.
+
+use std::collections::HashMap;
+
+use crate::Location;
+use crate::ptx::{Position, Unit};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub source: Option<Position>,
+    pub in_user_code: bool,
+    pub ptx_line: u32,
+}
+
+impl Place {
+    pub fn location(&self, unit: &Unit) -> Location {
+        let known = |(file, line, column)| Some((unit.files.get(&file)?, line, column));
+        match self.source.and_then(known) {
+            Some((file, line, column)) => Location {
+                file: Some(file.clone()),
+                line,
+                column,
+            },
+            None => Location {
+                file: None,
+                line: self.ptx_line,
+                column: 0,
+            },
+        }
+    }
+}
+
+/// An `inlined_at` names its caller by position only, and a function that was inlined twice has
+/// that position twice. The one meant is the last on the way here, which in a block that only a
+/// branch leads to is not the last in the text.
+pub(super) struct Locations<'a> {
+    unit: &'a Unit,
+    is_users: HashMap<u32, bool>,
+    /// Each time that a position was seen, and the frame that it stood for.
+    history: HashMap<Position, Vec<(usize, Place)>>,
+    now: usize,
+    /// The times that the way here has jumped over.
+    skipped: std::ops::Range<usize>,
+    /// The time and place of the first branch to each label.
+    branches: HashMap<u32, (usize, Place)>,
+    pub current: Place,
+}
+
+impl<'a> Locations<'a> {
+    pub fn new(unit: &'a Unit) -> Self {
+        Self {
+            unit,
+            is_users: HashMap::new(),
+            history: HashMap::new(),
+            now: 0,
+            skipped: 0..0,
+            branches: HashMap::new(),
+            current: Place {
+                in_user_code: unit.files.is_empty(),
+                ..Place::default()
+            },
+        }
+    }
+
+    pub fn directive(&mut self, at: Position, inlined_at: Option<Position>) {
+        let own = self.place(at);
+        let place = match inlined_at {
+            Some(caller) if !own.in_user_code || at.1 == 0 => {
+                let caller = self.recall(caller).unwrap_or_else(|| self.place(caller));
+                if caller.in_user_code { caller } else { own }
+            }
+            _ => own,
+        };
+        self.history.entry(at).or_default().push((self.now, place));
+        self.now += 1;
+        // Line 0 marks code that the compiler merged or moved.
+        if place.source.is_some_and(|(_, line, _)| line != 0) {
+            self.current = place;
+        }
+    }
+
+    pub fn branch_to(&mut self, label: u32) {
+        self.branches
+            .entry(label)
+            .or_insert((self.now, self.current));
+    }
+
+    /// A label that the code before it does not run into.
+    pub fn land_on(&mut self, label: u32) {
+        if let Some(&(then, place)) = self.branches.get(&label) {
+            self.skipped = then..self.now;
+            self.current = place;
+        }
+    }
+
+    fn recall(&self, position: Position) -> Option<Place> {
+        let all = self.history.get(&position)?;
+        let before = all.partition_point(|(time, _)| *time < self.skipped.start);
+        match all.last()? {
+            (time, _) if self.skipped.contains(time) && before > 0 => Some(all[before - 1].1),
+            (_, place) => Some(*place),
+        }
+    }
+
+    fn place(&mut self, position: Position) -> Place {
+        let file = self.unit.files.get(&position.0);
+        let judge = || file.is_some_and(|path| !is_library(path));
+        Place {
+            source: Some(position),
+            in_user_code: *self.is_users.entry(position.0).or_insert_with(judge),
+            ptx_line: 0,
+        }
+    }
+}
+
+fn is_library(path: &str) -> bool {
+    const FOLDERS: [&str; 9] = [
+        "/bin/../include/",
+        "/usr/include/",
+        "/usr/lib/",
+        "/nvidia gpu computing toolkit/",
+        "/site-packages/nvidia/",
+        "/library/core/src/",
+        "/library/alloc/src/",
+        "/cuda_std/src/",
+        "/.cargo/registry/",
+    ];
+    const HEADERS: [&str; 11] = [
+        "c++/",
+        "cccl/",
+        "cooperative_groups",
+        "crt/",
+        "cub/",
+        "cuda/",
+        "cuda_fp",
+        "cuda_pipeline",
+        "device_atomic_functions",
+        "sm_",
+        "thrust/",
+    ];
+    let path = path.replace('\\', "/").to_lowercase();
+    let is_toolkit_header = |(root, header): (&str, &str)| {
+        root.contains("/targets/")
+            || root.starts_with("/usr/local/cuda")
+            || HEADERS.iter().any(|start| header.starts_with(start))
+    };
+    path.starts_with("library:")
+        || FOLDERS.iter().any(|folder| path.contains(folder))
+        || path.rsplit_once("/include/").is_some_and(is_toolkit_header)
+}

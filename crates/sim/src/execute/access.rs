@@ -1,0 +1,304 @@
+//! Turns a warp's addresses into places in the host's memory. Nothing else makes such a place.
+
+use super::turn::Turn;
+use super::worker::Mode;
+use crate::memory::address;
+use crate::observe::{Access, Ordering};
+use crate::program::Shape;
+use crate::registers::{Lanes, Mask, WARP, blend, each_lane, mask_of};
+use crate::{Operation, Space};
+
+/// The region that an op used last, and will most likely use again.
+#[derive(Clone, Copy)]
+pub(super) struct Hint {
+    /// The generic address of its start.
+    start: u64,
+    /// The last offset at which the op's access fits; negative if there is none.
+    last: i64,
+    /// For shared memory, null plus the offset into a block's.
+    host: *mut u8,
+    region: u32,
+    space: Space,
+}
+
+impl Hint {
+    pub const NONE: Self = Self {
+        start: 0,
+        last: -1,
+        host: std::ptr::null_mut(),
+        region: 0,
+        space: Space::Global,
+    };
+}
+
+/// Some lanes' access to one region. With the offsets that came with it, `place` gives room for
+/// the access in every lane, active or not, until the next op.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub region: usize,
+    pub space: Space,
+    pub lanes: Mask,
+    pub base: *mut u8,
+    /// The distance between the lanes' own memories; 0 unless local.
+    pub stride: usize,
+}
+
+impl Target {
+    #[inline(always)]
+    pub fn place(&self, offsets: &Lanes<u64>, lane: usize) -> *mut u8 {
+        (self.base).wrapping_add(offsets.0[lane] as usize + lane * self.stride)
+    }
+
+    #[inline(always)]
+    pub fn first_lane(&self) -> usize {
+        self.lanes.trailing_zeros() as usize % WARP
+    }
+}
+
+/// Whether an instruction may access a region of this space.
+pub(super) fn is_allowed(shape: &Shape, operation: Operation, space: Space) -> bool {
+    shape.space.is_none_or(|named| named == space)
+        && match operation {
+            Operation::Read => true,
+            Operation::Write => !matches!(space, Space::Constant | Space::Parameter),
+            Operation::Atomic => matches!(space, Space::Global | Space::Shared),
+        }
+}
+
+impl Turn<'_, '_, '_> {
+    /// The generic address in each lane, less `origin`.
+    #[inline(always)]
+    pub fn addresses(&self, slot: u32, shape: &Shape, origin: u64, into: &mut Lanes<u64>) {
+        let window = shape.space.map_or(0, address::window).wrapping_sub(origin);
+        if shape.wide_address {
+            let shift = window.wrapping_add_signed(shape.offset);
+            let register = &self.warp.registers.wide[slot as usize];
+            for (address, value) in into.0.iter_mut().zip(&register.0) {
+                *address = value.wrapping_add(shift);
+            }
+        } else {
+            let register = &self.warp.registers.narrow[slot as usize];
+            for (address, value) in into.0.iter_mut().zip(&register.0) {
+                *address = window.wrapping_add(value.wrapping_add(shape.offset as u32).into());
+            }
+        }
+    }
+
+    /// Succeeds if all the lanes are aligned and inside the region that this op used last.
+    #[inline(always)]
+    pub fn same_target(
+        &mut self,
+        slot: u32,
+        shape: &Shape,
+        lanes: Mask,
+        offsets: &mut Lanes<u64>,
+    ) -> Option<Target> {
+        let hint = self.worker.hints[self.strand.pc as usize];
+        self.addresses(slot, shape, hint.start, offsets);
+        let first = offsets.0[lanes.trailing_zeros() as usize % WARP];
+        if lanes != Mask::MAX {
+            blend(&mut offsets.0, &[first; WARP], !lanes);
+        }
+        // An offset outside the region sets the sign bit of one of the two.
+        let (mut bits, mut room) = (0, 0);
+        for offset in offsets.0 {
+            bits |= offset;
+            room |= (hint.last as u64).wrapping_sub(offset);
+        }
+        if (bits | room) >> 63 | bits & (shape.bytes() - 1) != 0 {
+            return None;
+        }
+        if hint.space == Space::Global {
+            self.worker.budget.reached(self.strand.pc, hint.start + first);
+        }
+        Some(self.target(&hint, lanes))
+    }
+
+    #[inline(always)]
+    fn target(&mut self, hint: &Hint, lanes: Mask) -> Target {
+        Target {
+            region: hint.region as usize,
+            space: hint.space,
+            lanes,
+            base: match hint.space {
+                Space::Shared => self.block.shared.as_mut_ptr().wrapping_add(hint.host.addr()),
+                _ => hint.host,
+            },
+            stride: 0,
+        }
+    }
+
+    /// Takes the next lanes that share a region out of `pending`. Those that are in none fault.
+    pub fn next_target(
+        &mut self,
+        shape: &Shape,
+        operation: Operation,
+        addresses: &Lanes<u64>,
+        pending: &mut Mask,
+        offsets: &mut Lanes<u64>,
+    ) -> Option<Target> {
+        let world = self.worker.world;
+        while let Some(first) = each_lane(*pending & self.strand.lanes).next() {
+            let region = world.region_near(addresses.0[first]);
+            let allowed = |region: &usize| is_allowed(shape, operation, world.regions[*region].space);
+            let offset = |region, lane: usize| self.offset(region, lane, addresses.0[lane], shape);
+            let found = region.filter(allowed).and_then(|at| Some((at, offset(at, first)?)));
+            let Some((region, first_offset)) = found else {
+                self.stray(first, addresses.0[first], shape, operation);
+                continue;
+            };
+            let lanes = mask_of(|lane| {
+                let own = (*pending >> lane & 1 != 0).then(|| offset(region, lane)).flatten();
+                offsets.0[lane] = own.unwrap_or(first_offset);
+                own.is_some()
+            }) & self.strand.lanes;
+            *pending &= !lanes;
+            return self.enter(region, shape, operation, lanes, addresses.0[first]);
+        }
+        None
+    }
+
+    /// The offset into a region of an access that is aligned and wholly inside it.
+    #[inline(always)]
+    fn offset(&self, region: usize, lane: usize, address: u64, shape: &Shape) -> Option<u64> {
+        let (offset, room) = self.room(region, lane, address)?;
+        (room >= shape.bytes() && address & (shape.bytes() - 1) == 0).then_some(offset)
+    }
+
+    /// An address's offset into a region, and the bytes from there to the end of its variable.
+    #[inline(always)]
+    fn room(&self, region: usize, lane: usize, address: u64) -> Option<(u64, u64)> {
+        let world = self.worker.world;
+        let mut offset = address.wrapping_sub(world.areas[region].start);
+        let mut bytes = 0..world.regions[region].size;
+        if region == world.stack_region {
+            let (variable, within) = self.warp.stacks.variable_near(lane, address)?;
+            (offset, bytes) = (variable.start.wrapping_add_signed(within), variable);
+        } else if Some(region) == world.heap_region && let Some(sole) = &self.worker.sole {
+            bytes = sole.heap.as_ref()?.block_near(offset)?;
+        }
+        bytes.contains(&offset).then(|| (offset, bytes.end - offset))
+    }
+
+    fn enter(
+        &mut self,
+        region: usize,
+        shape: &Shape,
+        operation: Operation,
+        lanes: Mask,
+        address: u64,
+    ) -> Option<Target> {
+        let world = self.worker.world;
+        let (space, is_heap) = (world.regions[region].space, Some(region) == world.heap_region);
+        if space == Space::Local {
+            let (base, stride) = (self.warp.stacks.bytes.as_mut_ptr(), self.warp.stacks.stride);
+            return Some(Target { region, space, lanes, base, stride });
+        }
+        if space == Space::Global {
+            let is_plain = shape.ordering == Ordering::Weak && !is_heap;
+            if !(world.claims.claim(region, operation) && is_plain || self.needs_order()) {
+                return None;
+            }
+            self.worker.budget.reached(self.strand.pc, address);
+        }
+        let hint = self.hint(region, shape);
+        // The quick test knows neither the heap's blocks nor a start that is itself misaligned.
+        if !is_heap && hint.start & (shape.bytes() - 1) == 0 {
+            self.worker.hints[self.strand.pc as usize] = hint;
+        }
+        Some(self.target(&hint, lanes))
+    }
+
+    fn hint(&self, index: usize, shape: &Shape) -> Hint {
+        let (area, region) = (self.worker.world.areas[index], &self.worker.world.regions[index]);
+        Hint {
+            start: area.start,
+            last: region.size as i64 - shape.bytes() as i64,
+            host: match region.space {
+                Space::Shared => area.host.wrapping_add(region.hardware_address as usize),
+                _ => area.host,
+            },
+            region: index as u32,
+            space: region.space,
+        }
+    }
+
+    /// Claims the bytes of a store, unless this worker is alone. Says whether it may go on.
+    #[inline(always)]
+    pub fn claim_bytes(&mut self, target: &Target, offsets: &Lanes<u64>, bytes: u64, dense: bool) -> bool {
+        if target.space != Space::Global || self.worker.mode == Mode::Alone {
+            return true;
+        }
+        let world = self.worker.world;
+        let written = world.claims.written_bytes(target.region, world.regions[target.region].size);
+        let first = offsets.0[target.first_lane()];
+        let (mut free, mut span) = (true, first..first + if dense { 32 * bytes } else { bytes });
+        for lane in each_lane(if dense { 0 } else { target.lanes }) {
+            let offset = offsets.0[lane];
+            if offset == span.end {
+                span.end += bytes;
+            } else if !span.contains(&offset) {
+                free &= written.claim(std::mem::replace(&mut span, offset..offset + bytes));
+            }
+        }
+        free && written.claim(span) || self.needs_order()
+    }
+
+    /// All of a region that is not local. Only a worker that is alone may look.
+    fn bytes_of(&self, index: usize) -> &[u8] {
+        let (area, region) = (self.worker.world.areas[index], &self.worker.world.regions[index]);
+        let size = region.size as usize;
+        match region.space {
+            Space::Local => &[],
+            Space::Shared => &self.block.shared[region.hardware_address as usize..][..size],
+            _ => {
+                assert!(self.worker.mode == Mode::Alone);
+                // SAFETY: the area is `size` bytes that the world borrows. No other worker runs,
+                // and this one cannot store while the slice lives.
+                unsafe { std::slice::from_raw_parts(area.host, size) }
+            }
+        }
+    }
+
+    /// The bytes from an address to the end of its variable, for a worker that is alone.
+    pub fn peek(&self, lane: usize, address: u64) -> Option<&[u8]> {
+        let region = self.worker.world.region_near(address)?;
+        let (offset, room) = self.room(region, lane, address)?;
+        let all = match region == self.worker.world.stack_region {
+            true => &self.warp.stacks.bytes[lane * self.warp.stacks.stride..],
+            false => self.bytes_of(region),
+        };
+        Some(&all[offset as usize..][..room as usize])
+    }
+
+    /// Tells the observer of an access that has just been made.
+    #[inline(always)]
+    pub fn tell_access(
+        &mut self,
+        target: &Target,
+        offsets: &Lanes<u64>,
+        shape: &Shape,
+        operation: Operation,
+        (stored, unchanged): (Mask, Mask),
+    ) {
+        let Some(sole) = self.worker.sole.take_if(|_| self.worker.watch.is_some()) else {
+            return;
+        };
+        let bytes = std::ptr::from_ref(self.bytes_of(target.region));
+        let access = Access {
+            region: target.region,
+            operation,
+            ordering: shape.ordering,
+            scope: shape.scope,
+            size: shape.bytes() as u32,
+            offsets: &offsets.0,
+            stored,
+            unchanged,
+            // SAFETY: `tell` leaves the simulated memory alone, and the observer cannot keep this.
+            bytes: unsafe { &*bytes },
+            initialized: sole.initialized[target.region].as_deref_mut(),
+        };
+        self.tell(target.lanes, |watch, at| watch.accessed(at, access));
+        self.worker.sole = Some(sole);
+    }
+}

@@ -1,0 +1,163 @@
+//! A resident block, whose warps take turns.
+
+use super::POISON;
+use super::barrier::Gate;
+use super::turn::{self, Outcome};
+use super::warp::Warp;
+use super::worker::{Halt, Worker};
+use super::world::{World, coordinates};
+use crate::limits;
+use crate::observe::At;
+use crate::program::{Pinned, Register, Special};
+use crate::registers::{Mask, WARP, each_lane};
+
+/// Rounds in which a block did nothing but poll global memory, before another block gets its turn.
+const IDLE_ROUNDS: u32 = 2;
+
+/// What the warps of a block share.
+#[derive(Default)]
+pub(super) struct BlockState {
+    pub slot: usize,
+    pub number: u64,
+    pub shared: Vec<u8>,
+    pub has_fault: bool,
+    /// The threads that have returned since the last barrier.
+    pub returned: Option<Returned>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Returned {
+    pub count: u32,
+    /// The lowest of them, and the branch that sent it away.
+    pub first: (u32, u32),
+}
+
+pub(super) struct Block {
+    pub state: BlockState,
+    pub warps: Vec<Warp>,
+    /// One bit for each warp that has threads left.
+    pub live: Mask,
+    /// One bit for each warp that can run.
+    pub runnable: Mask,
+    pub gates: [Gate; 16],
+    /// The order in which the warps take turns.
+    order: Vec<usize>,
+    /// The pinned registers that differ from block to block.
+    own_registers: Vec<(Register, Special)>,
+}
+
+pub(super) enum Progress {
+    Ended,
+    /// It seems to wait for another block.
+    Waiting,
+    Halted,
+}
+
+impl Block {
+    pub fn new(world: &World, slot: usize) -> Self {
+        let own = |(register, content): &(Register, Pinned)| match content {
+            Pinned::Special(own @ (Special::Block(_) | Special::Multiprocessor)) => {
+                Some((*register, *own))
+            }
+            _ => None,
+        };
+        Self {
+            state: BlockState {
+                slot,
+                shared: vec![POISON; world.shared_bytes as usize],
+                ..BlockState::default()
+            },
+            warps: (0..world.warps()).map(|warp| Warp::new(world, warp as u32)).collect(),
+            live: 0,
+            runnable: 0,
+            gates: Default::default(),
+            order: (0..world.warps()).collect(),
+            own_registers: world.program.pinned.iter().filter_map(own).collect(),
+        }
+    }
+
+    /// Makes it the block of this number, and gives its index.
+    pub fn start(&mut self, world: &World, number: u64) -> [u32; 3] {
+        let index = coordinates(number, world.launch.grid);
+        let state = &mut self.state;
+        (state.number, state.has_fault, state.returned) = (number, false, None);
+        state.shared.fill(POISON);
+        self.gates.iter_mut().for_each(Gate::reset);
+        self.live = Mask::MAX >> (WARP - self.warps.len());
+        self.runnable = self.live;
+        for warp in &mut self.warps {
+            warp.start(world.block_threads);
+            for &(register, special) in &self.own_registers {
+                let value = match special {
+                    Special::Block(axis) => index[axis].into(),
+                    _ => number % u64::from(limits::MULTIPROCESSORS),
+                };
+                warp.fill(register, |_| value);
+            }
+        }
+        if world.options.seed != 0 {
+            self.order.sort_unstable();
+            let seed = world.options.seed ^ number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            fastrand::Rng::with_seed(seed).shuffle(&mut self.order);
+        }
+        index
+    }
+
+    /// Roughly the host's memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.state.shared.len() + self.warps.iter().map(Warp::bytes).sum::<usize>()
+    }
+}
+
+impl Worker<'_, '_> {
+    pub fn advance(&mut self, block: &mut Block) -> Progress {
+        let mut idle_rounds = 0;
+        while block.runnable != 0 {
+            let (mut polled, mut busy) = (false, false);
+            for position in 0..block.order.len() {
+                let warp = block.order[position];
+                if block.runnable & 1 << warp == 0 {
+                    continue;
+                }
+                if self.budget.is_exhausted() {
+                    self.halt = Some(Halt::OutOfSteps);
+                    return Progress::Halted;
+                }
+                match turn::take(self, &mut block.state, &mut block.warps[warp]) {
+                    Outcome::Halted => return Progress::Halted,
+                    Outcome::Preempted => busy = true,
+                    Outcome::Polling { global } => polled |= global,
+                    Outcome::Blocked => self.warp_blocked(block, warp),
+                    Outcome::Ended => self.warp_ended(block, warp),
+                }
+            }
+            self.report_progress();
+            idle_rounds += u32::from(polled && !busy);
+            if idle_rounds == IDLE_ROUNDS {
+                return Progress::Waiting;
+            }
+        }
+        if block.live != 0 {
+            self.report_deadlock(block);
+            self.end_threads(block);
+        }
+        Progress::Ended
+    }
+
+    /// Ends the threads that are left, as if each had faulted.
+    pub fn end_threads(&mut self, block: &mut Block) {
+        for warp in each_lane(std::mem::take(&mut block.live)) {
+            if let Some(watch) = &mut self.watch {
+                let warp = &block.warps[warp];
+                let at = At {
+                    slot: block.state.slot,
+                    warp: warp.number,
+                    lanes: warp.live,
+                    pc: warp.strands().next().map_or(0, |strand| strand.pc),
+                    callers: &[],
+                };
+                watch.exited(at, true);
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The functions that a GPU's driver provides: `vprintf`, `malloc`, `free` and `__assertfail`.
+
+use super::faults::{Cause, Complaint};
+use super::format::{self, Arguments};
+use super::traps::MESSAGE_BYTES;
+use super::turn::Turn;
+use crate::program::{Library, Op, Shape};
+use crate::registers::{Mask, each_lane};
+use crate::{Kind, Operation, limits};
+
+pub(super) fn printed_text(printed: &[u8]) -> String {
+    let kept = &printed[..printed.len().min(limits::PRINTED_BYTES)];
+    let mut text = String::from_utf8_lossy(kept).into_owned();
+    if kept.len() < printed.len() {
+        let limit = limits::PRINTED_BYTES >> 20;
+        text += &format!("\n[the kernel printed more than {limit} MiB; the rest is left out]\n");
+    }
+    text
+}
+
+/// One thread's argument list in memory. An error is the address that could not be read.
+struct ArgumentList<'a, 't, 'w, 'm> {
+    turn: &'a Turn<'t, 'w, 'm>,
+    lane: usize,
+    next: u64,
+    count: u32,
+}
+
+impl Arguments for ArgumentList<'_, '_, '_, '_> {
+    type Error = u64;
+
+    fn next(&mut self, bytes: usize) -> Result<u64, u64> {
+        let address = self.next.wrapping_add(bytes as u64 - 1) & !(bytes as u64 - 1);
+        let found = self.turn.peek(self.lane, address).and_then(|all| all.get(..bytes));
+        let mut word = [0; 8];
+        word[..bytes].copy_from_slice(found.ok_or(address)?);
+        (self.next, self.count) = (address + bytes as u64, self.count + 1);
+        Ok(u64::from_le_bytes(word))
+    }
+
+    fn string(&self, address: u64, most: usize) -> Result<&[u8], u64> {
+        self.turn.string(self.lane, address, most)
+    }
+}
+
+impl Turn<'_, '_, '_> {
+    pub fn call_library(&mut self, op: &Op, function: Library, mask: Mask) {
+        if !self.needs_order() {
+            return;
+        }
+        for lane in each_lane(mask) {
+            let wide = &self.warp.registers.wide;
+            let [_, first, second, third, ..] = op.slots.map(|slot| wide[slot as usize].0[lane]);
+            self.worker.budget.steps += 32;
+            let result = match function {
+                Library::Print => self.print(lane, first, second),
+                Library::Malloc => self.malloc(lane, first).unwrap_or(0),
+                Library::Free => {
+                    self.free(lane, first);
+                    0
+                }
+                Library::AssertFail => {
+                    self.assertion_failed(lane, first, second, third as u32);
+                    0
+                }
+            };
+            self.warp.registers.wide[op.slots[0] as usize].0[lane] = result;
+        }
+    }
+
+    /// A C string, or its first `most` bytes.
+    fn string(&self, lane: usize, address: u64, most: usize) -> Result<&[u8], u64> {
+        if most == 0 {
+            return Ok(&[]);
+        }
+        let all = self.peek(lane, address).ok_or(address)?;
+        match all.iter().take(most).position(|byte| *byte == 0) {
+            Some(end) => Ok(&all[..end]),
+            None => all.get(..most).ok_or(address + all.len() as u64),
+        }
+    }
+
+    /// Gives the number of arguments, as a GPU does.
+    fn print(&mut self, lane: usize, template: u64, next: u64) -> u64 {
+        if template == 0 {
+            return u64::MAX;
+        }
+        let mut list = ArgumentList { turn: self, lane, next, count: 0 };
+        let template = self.string(lane, template, limits::PRINTED_BYTES);
+        let text = template.and_then(|template| Ok((template.len(), format::c(template, &mut list)?)));
+        let count = list.count;
+        match (text, &mut self.worker.sole) {
+            (Err(address), _) => self.stray(lane, address, &Shape::plain(None, 1), Operation::Read),
+            (Ok((read, text)), Some(sole)) => {
+                self.worker.budget.steps += (read + text.len()) as u64 + 64 * u64::from(count);
+                // One byte past the limit shows that there was more.
+                let room = limits::PRINTED_BYTES + 1 - sole.printed.len();
+                sole.printed.extend(&text[..text.len().min(room)]);
+            }
+            (Ok(_), None) => {}
+        }
+        count.into()
+    }
+
+    fn malloc(&mut self, lane: usize, bytes: u64) -> Option<u64> {
+        let (sole, region) = (self.worker.sole.as_mut()?, self.worker.world.heap_region?);
+        let heap = sole.heap.as_mut()?;
+        let offset = heap.allocate(bytes, &mut self.worker.budget.steps)?;
+        let address = heap.address + offset;
+        sole.initialized[region].as_mut()?.clear(offset..offset + bytes);
+        self.worker.budget.steps += bytes / 64;
+        let _ = lane;
+        Some(address)
+    }
+
+    fn free(&mut self, lane: usize, address: u64) {
+        let heap = self.worker.sole.as_mut().and_then(|sole| sole.heap.as_mut());
+        if address == 0 || heap.is_some_and(|heap| heap.release(address.wrapping_sub(heap.address))) {
+            return;
+        }
+        self.fail(lane, Cause::Free, None, |_| {
+            let message = "a thread frees memory that is not allocated";
+            Complaint::new(Kind::OutOfBounds, message, format!("frees the address {address:#x}"))
+                .help("free only what a kernel allocated, and free it once")
+        });
+    }
+
+    fn assertion_failed(&mut self, lane: usize, condition: u64, file: u64, line: u32) {
+        self.fail(lane, Cause::Panic, None, |turn| {
+            let text = |address| {
+                let bytes = turn.string(lane, address, MESSAGE_BYTES);
+                String::from_utf8_lossy(bytes.unwrap_or(b"?"))
+            };
+            let message = format!("an assertion fails: {}", text(condition));
+            Complaint::new(Kind::Panic, message, "finds it false")
+                .note(format!("the assertion is at {}:{line}", text(file)))
+                .help("find out why it is false in this thread; on a GPU it ends the whole launch")
+        });
+    }
+}

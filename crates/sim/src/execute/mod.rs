@@ -1,0 +1,94 @@
+//! Runs a decoded kernel: blocks of warps, warps of strands, strands of lanes.
+
+mod access;
+mod atomic;
+mod barrier;
+mod block;
+mod budget;
+mod calls;
+mod claims;
+mod collective;
+mod copies;
+mod faults;
+mod format;
+mod grid;
+mod library;
+mod stack;
+mod stalls;
+mod stray;
+mod transfer;
+mod traps;
+mod turn;
+mod validate;
+mod warp;
+mod worker;
+mod world;
+
+use crate::error::{Error, Result};
+use crate::memory::{Heap, Memory};
+use crate::observe::{Observer, Scene, Watcher};
+use crate::{Launch, LoadedModule, Options, Report, Space};
+use worker::{Sole, Watch};
+use world::World;
+
+/// What new shared and local memory holds: a NaN as a float, so that a stray use shows.
+const POISON: u8 = 0xff;
+
+pub(crate) fn launch(
+    memory: &mut Memory,
+    loaded: &LoadedModule,
+    name: &str,
+    launch: &Launch,
+    options: &Options,
+) -> Result<Report> {
+    let module = &loaded.module;
+    let (Some(kernel), Some(signature)) = (module.kernel(name), module.signature(name)) else {
+        let kernels = module.kernel_names().join(", ");
+        let message = format!("the module has no kernel `{name}`; its kernels are: {kernels}");
+        return Err(Error::BadRequest(message));
+    };
+    validate::launch(name, &signature, launch, memory)?;
+    let program = module.program(kernel)?;
+    if program.uses_heap && memory.heap.is_none() {
+        let address = memory.allocate(Heap::STORAGE_BYTES, Space::Global)?;
+        memory.heap = Some(Heap::new(address));
+    }
+    let (world, parts) = World::new(memory, loaded, program, &signature, launch, options);
+    let mut sole = Sole {
+        heap: parts.heap,
+        initialized: parts.initialized,
+        printed: Vec::new(),
+    };
+    let mut watcher = (!options.no_check || options.trace.is_some()).then(|| {
+        Watcher::new(Scene {
+            launch,
+            options,
+            sites: &program.sites,
+            regions: &world.regions,
+            axes_read: program.axes_read,
+            entry: program.entry.clone(),
+        })
+    });
+    let outcome = grid::run(&world, &mut sole, watcher.as_mut().map(|w| w as Watch))?;
+
+    if options.no_check {
+        for (index, initialized) in sole.initialized.iter_mut().enumerate() {
+            if let Some(initialized) = initialized
+                && world.claims.is_written(index)
+            {
+                initialized.set(0..world.regions[index].size);
+            }
+        }
+    }
+    let mut report = Report {
+        findings: outcome.faults.into_findings(),
+        printed: library::printed_text(&sole.printed),
+        warp_instructions: outcome.instructions,
+        buffer_use: vec![Default::default(); launch.buffers.len()],
+        ..Report::default()
+    };
+    if let Some(watcher) = watcher {
+        watcher.finish(&mut report);
+    }
+    Ok(report)
+}

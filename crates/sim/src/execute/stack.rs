@@ -1,0 +1,129 @@
+//! Local memory: each thread's stack of variables.
+//!
+//! A local address names a variable by its place in that stack, with wide gaps between them, so
+//! an index that leaves one variable does not land in the next.
+
+use std::ops::Range;
+
+use super::POISON;
+use super::faults::{Cause, Complaint};
+use super::turn::Turn;
+use crate::memory::address::{LOCAL_OBJECTS, LOCAL_SPACING, LOCAL_WINDOW};
+use crate::observe::wording::amount;
+use crate::program::Op;
+use crate::registers::{Mask, WARP, each_lane};
+use crate::{Kind, limits};
+
+#[derive(Default)]
+pub(super) struct Stacks {
+    /// The lanes' stacks, `stride` bytes each.
+    pub bytes: Vec<u8>,
+    pub stride: usize,
+    /// For each lane, the bytes of each of its variables. Empty until one has any.
+    variables: Vec<Vec<Range<u32>>>,
+}
+
+impl Stacks {
+    pub fn clear(&mut self) {
+        self.variables.iter_mut().for_each(Vec::clear);
+    }
+
+    /// The bytes of the variable nearest to a generic address, and the address's offset into it.
+    #[inline]
+    pub fn variable_near(&self, lane: usize, address: u64) -> Option<(Range<u64>, i64)> {
+        let local = address.wrapping_sub(LOCAL_WINDOW);
+        let number = local.wrapping_add(LOCAL_SPACING / 2) / LOCAL_SPACING;
+        let bytes = self.variables.get(lane)?.get(usize::try_from(number.checked_sub(1)?).ok()?)?;
+        let offset = local.wrapping_sub(number * LOCAL_SPACING) as i64;
+        Some((bytes.start.into()..bytes.end.into(), offset))
+    }
+
+    fn depth(&self, lane: usize) -> usize {
+        self.variables.get(lane).map_or(0, Vec::len)
+    }
+
+    fn push(&mut self, lane: usize, size: u64) -> Option<Range<u64>> {
+        self.variables.resize(WARP, Vec::new());
+        let top = self.variables[lane].last().map_or(0, |last| last.end);
+        let start = u64::from(top).next_multiple_of(16);
+        let end = start.checked_add(size).filter(|end| *end <= limits::STACK_BYTES)?;
+        if self.depth(lane) == LOCAL_OBJECTS {
+            return None;
+        }
+        if end as usize > self.stride {
+            self.grow(end as usize);
+        }
+        self.bytes[lane * self.stride..][start as usize..end as usize].fill(POISON);
+        self.variables[lane].push(start as u32..end as u32);
+        Some(start..end)
+    }
+
+    fn grow(&mut self, needed: usize) {
+        let doubled = (2 * self.stride).min(limits::STACK_BYTES as usize);
+        // An odd number of cache lines keeps the lanes out of one another's cache sets.
+        let stride = needed.max(doubled).next_multiple_of(64) | 64;
+        let mut bytes = vec![0; WARP * stride];
+        for lane in 0..WARP {
+            let old = &self.bytes[lane * self.stride..][..self.stride];
+            bytes[lane * stride..][..self.stride].copy_from_slice(old);
+        }
+        (self.bytes, self.stride) = (bytes, stride);
+    }
+}
+
+impl Turn<'_, '_, '_> {
+    pub fn reserve(&mut self, op: &Op, mask: Mask) {
+        // Neighbouring lanes with the same bytes make one event.
+        let mut opened = (0, 0..0);
+        for lane in each_lane(mask) {
+            let size = self.warp.registers.wide[op.slots[1] as usize].0[lane];
+            let Some(bytes) = self.warp.stacks.push(lane, size) else {
+                self.overflow(lane, &format!("needs {} more bytes", amount(size)));
+                continue;
+            };
+            self.worker.budget.steps += 1 + size / 64;
+            let address = self.warp.stacks.depth(lane) as u64 * LOCAL_SPACING;
+            self.warp.registers.wide[op.slots[0] as usize].0[lane] = address;
+            if opened.1 != bytes {
+                self.tell_opened(std::mem::replace(&mut opened, (0, bytes)));
+            }
+            opened.0 |= 1 << lane;
+        }
+        self.tell_opened(opened);
+    }
+
+    fn tell_opened(&mut self, (lanes, bytes): (Mask, Range<u64>)) {
+        if lanes != 0 {
+            self.tell(lanes, |watch, at| watch.frame_opened(at, bytes));
+        }
+    }
+
+    pub fn save_stack(&mut self, op: &Op, mask: Mask) {
+        for lane in each_lane(mask) {
+            let depth = self.warp.stacks.depth(lane) as u64;
+            self.warp.registers.wide[op.slots[0] as usize].0[lane] = depth;
+        }
+    }
+
+    pub fn restore_stack(&mut self, op: &Op, mask: Mask) {
+        for lane in each_lane(mask) {
+            let depth = self.warp.registers.wide[op.slots[0] as usize].0[lane];
+            if let Some(variables) = self.warp.stacks.variables.get_mut(lane) {
+                variables.truncate(depth as usize);
+            }
+        }
+    }
+
+    pub fn overflow(&mut self, lane: usize, deed: &str) {
+        self.fail(lane, Cause::StackOverflow, None, |_| {
+            Complaint::new(Kind::OutOfBounds, "a thread overflows its stack", deed)
+                .note(format!(
+                    "the simulator allows {} nested calls and {} KiB; a GPU gives recursion 1 KiB \
+                     unless the host asks for more",
+                    amount(limits::CALL_DEPTH as u64),
+                    limits::STACK_BYTES >> 10,
+                ))
+                .help("check that the recursion ends, or turn it into a loop")
+        });
+    }
+}

@@ -1,0 +1,112 @@
+//! Turns a `trap` and its note into a finding.
+
+use super::faults::{Cause, Complaint};
+use super::stray::{bounds_help, signed_amount, wrap_note};
+use super::turn::Turn;
+use crate::Kind;
+use crate::observe::wording::{amount, counted};
+use crate::program::{Op, Trap};
+use crate::registers::{Mask, each_lane};
+
+/// A message is cut off after this many bytes.
+pub(super) const MESSAGE_BYTES: usize = 1000;
+
+const PANIC_HELP: &str = "find out why this thread gets here; on a GPU a panic ends the whole launch";
+
+impl Turn<'_, '_, '_> {
+    pub fn trap(&mut self, op: &Op, trap: Trap, mask: Mask) {
+        // Its message is read from memory.
+        if trap == Trap::Panic && !self.needs_order() {
+            return;
+        }
+        for lane in each_lane(mask) {
+            let wide = &self.warp.registers.wide;
+            let [a, b, c, d, e, _] = op.slots.map(|slot| wide.get(slot as usize).map_or(0, |r| r.0[lane]));
+            let is_view = matches!(trap, Trap::Bounds | Trap::Bounds2);
+            let region = self.worker.world.region_near(a).filter(|_| is_view);
+            let cause = if is_view { Cause::Outside } else { Cause::Panic };
+            self.fail(lane, cause, region, |turn| match trap {
+                Trap::Bare => Complaint::new(Kind::Panic, "a thread panics", "reaches a trap").help(PANIC_HELP),
+                Trap::Panic => turn.panic(lane, a, b),
+                Trap::Index => index(a as i64, b),
+                Trap::Range => range(a, b, c),
+                Trap::Bounds => turn.bounds(region, b as i64, c),
+                Trap::Bounds2 => turn.bounds2(region, [b as i64, c as i64], [d, e]),
+            });
+        }
+    }
+
+    fn panic(&self, lane: usize, text: u64, bytes: u64) -> Complaint {
+        let text = self.peek(lane, text).unwrap_or_default();
+        let text = &text[..text.len().min(bytes as usize).min(MESSAGE_BYTES)];
+        let message = match text {
+            [] => "a thread panics".to_owned(),
+            _ => format!("a thread panics: {}", String::from_utf8_lossy(text)),
+        };
+        Complaint::new(Kind::Panic, message, "panics here").help(PANIC_HELP)
+    }
+
+    fn view_title(&self, region: Option<usize>) -> (String, Option<&str>) {
+        region.map_or(("a view".into(), None), |region| self.title(region))
+    }
+
+    fn bounds(&self, region: Option<usize>, index: i64, length: u64) -> Complaint {
+        let (title, name) = self.view_title(region);
+        let side = match index < 0 {
+            true => "before the start",
+            false => "past the end",
+        };
+        let (element, elements) = (signed_amount(index), counted(length, "element"));
+        let deed = format!("asks for element {element}, but {title} has {elements}");
+        let message = format!("a thread reaches {side} of {title}");
+        let complaint = Complaint::new(Kind::OutOfBounds, message, deed);
+        with_advice(complaint.at(name, Some(index)), index, length)
+    }
+
+    fn bounds2(&self, region: Option<usize>, [row, column]: [i64; 2], [rows, columns]: [u64; 2]) -> Complaint {
+        let (title, name) = self.view_title(region);
+        let deed = format!(
+            "asks for row {}, column {}, but {title} has {} and {}",
+            signed_amount(row),
+            signed_amount(column),
+            counted(rows, "row"),
+            counted(columns, "column"),
+        );
+        let (axis, index, extent) = match row as u64 >= rows {
+            true => ("row", row, rows),
+            false => ("column", column, columns),
+        };
+        let element = row.wrapping_mul(columns as i64).wrapping_add(column);
+        let message = format!("a thread reaches a {axis} outside {title}");
+        let complaint = Complaint::new(Kind::OutOfBounds, message, deed).at(name, Some(element));
+        with_advice(complaint, index, extent).help(bounds_help(index, extent).replace("index", axis))
+    }
+}
+
+fn with_advice(complaint: Complaint, index: i64, length: u64) -> Complaint {
+    let complaint = complaint.help(bounds_help(index, length));
+    wrap_note(index).into_iter().fold(complaint, Complaint::note)
+}
+
+fn index(index: i64, length: u64) -> Complaint {
+    let (shown, elements) = (signed_amount(index), counted(length, "element"));
+    let message = format!(
+        "a thread panics: index out of bounds: the length is {} but the index is {shown}",
+        amount(length)
+    );
+    let complaint = Complaint::new(Kind::Panic, message, format!("asks for element {shown} of {elements}"));
+    with_advice(complaint.at(None, Some(index)), index, length)
+}
+
+fn range(start: u64, end: u64, length: u64) -> Complaint {
+    let range = format!("{}..{}", signed_amount(start as i64), signed_amount(end as i64));
+    let (problem, help) = match start > end && end != length {
+        true => ("starts after its end".to_owned(), "keep the start at or below the end"),
+        false => (
+            format!("does not fit a slice of {}", counted(length, "element")),
+            "guard the range, or clamp it to the slice's length",
+        ),
+    };
+    let message = format!("a thread panics: the range {range} {problem}");
+    Complaint::new(Kind::Panic, message, format!("asks for elements {range}")).help(help)
+}

@@ -1,0 +1,194 @@
+//! Runs blocks on one core: one at a time, and more only while all of those wait.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::access::Hint;
+use super::block::{Block, Progress};
+use super::budget::Budget;
+use super::faults::Faults;
+use super::grid::{self, Outcome};
+use super::world::World;
+use crate::error::{Error, Result};
+use crate::memory::Heap;
+use crate::observe::{Initialized, Observer};
+use crate::{DEFAULT_STEP_LIMIT, limits};
+
+const STEPS_BETWEEN_REPORTS: u64 = 1 << 22;
+
+pub(super) type Watch<'a> = &'a mut dyn Observer;
+
+/// What only the first worker has.
+pub(super) struct Sole<'a> {
+    pub heap: Option<&'a mut Heap>,
+    pub initialized: Vec<Option<&'a mut Initialized>>,
+    pub printed: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Alone,
+    /// Alone, but finding out whether others could help.
+    Probing,
+    Parallel,
+}
+
+/// Why a launch ends early.
+pub(super) enum Halt {
+    /// The order of the blocks turned out to matter.
+    Conflict,
+    OutOfSteps,
+    Refused(Error),
+}
+
+pub(super) struct Worker<'a, 'm> {
+    pub world: &'a World<'a>,
+    pub mode: Mode,
+    pub sole: Option<&'a mut Sole<'m>>,
+    pub watch: Option<Watch<'a>>,
+    /// For each op, the region that it last accessed.
+    pub hints: Vec<Hint>,
+    pub budget: Budget,
+    pub instructions: u64,
+    pub faults: Faults,
+    pub halt: Option<Halt>,
+    /// The calls that led to the strand at hand.
+    pub callers: Vec<u32>,
+    /// What `%clock` is ahead of the steps.
+    pub clock_offset: u64,
+    /// The blocks that have ended, as far as this worker knows.
+    pub ended: u64,
+    next_report: u64,
+    resident: VecDeque<Box<Block>>,
+    spare: Vec<Box<Block>>,
+}
+
+impl<'a, 'm> Worker<'a, 'm> {
+    pub fn new(
+        world: &'a World<'a>,
+        mode: Mode,
+        sole: Option<&'a mut Sole<'m>>,
+        watch: Option<Watch<'a>>,
+    ) -> Self {
+        Self {
+            world,
+            mode,
+            sole,
+            watch,
+            hints: vec![Hint::NONE; world.program.ops.len()],
+            budget: Budget::new(world.options.step_limit.unwrap_or(DEFAULT_STEP_LIMIT)),
+            instructions: 0,
+            faults: Faults::default(),
+            halt: None,
+            callers: Vec::new(),
+            clock_offset: 0,
+            ended: 0,
+            next_report: STEPS_BETWEEN_REPORTS,
+            resident: VecDeque::new(),
+            spare: Vec::new(),
+        }
+    }
+
+    /// Gives the first block that it did not start: a probe stops once it has seen enough.
+    pub fn run(&mut self, mut blocks: Range<u64>) -> u64 {
+        let mut waiting = 0;
+        loop {
+            if self.resident.is_empty() {
+                if self.mode == Mode::Probing && grid::is_worth_sharing(self.budget.steps) {
+                    return blocks.start;
+                }
+                self.clock_offset = self.budget.steps.wrapping_neg();
+            }
+            if waiting >= self.resident.len() {
+                waiting = 0;
+                for number in blocks.by_ref().take(self.room()) {
+                    self.admit(number);
+                }
+            }
+            let Some(mut block) = self.resident.pop_front() else {
+                return blocks.start;
+            };
+            match self.advance(&mut block) {
+                Progress::Ended => {
+                    if let Some(watch) = &mut self.watch {
+                        watch.block_ended(block.state.slot);
+                    }
+                    self.spare.push(block);
+                    self.budget.renew();
+                    (self.ended, waiting) = (self.ended + 1, 0);
+                }
+                Progress::Waiting => {
+                    self.resident.push_back(block);
+                    waiting += 1;
+                }
+                Progress::Halted => {
+                    self.resident.push_back(block);
+                    self.abandon();
+                    return blocks.start;
+                }
+            }
+        }
+    }
+
+    /// How many more blocks may start. Their number doubles, up to what an H100 holds at once.
+    fn room(&self) -> usize {
+        let Some(sample) = self.resident.front() else {
+            return 1;
+        };
+        let on_card = limits::MULTIPROCESSORS as usize * (64 / self.world.warps()).min(32);
+        let most = on_card.min(limits::RESIDENT_BYTES / sample.bytes());
+        let resident = self.resident.len();
+        resident.min(most.saturating_sub(resident))
+    }
+
+    fn admit(&mut self, number: u64) {
+        let fresh = || Box::new(Block::new(self.world, self.resident.len()));
+        let mut block = self.spare.pop().unwrap_or_else(fresh);
+        let index = block.start(self.world, number);
+        if let Some(watch) = &mut self.watch {
+            watch.block_started(block.state.slot, index);
+        }
+        self.resident.push_back(block);
+    }
+
+    fn abandon(&mut self) {
+        for mut block in std::mem::take(&mut self.resident) {
+            if matches!(self.halt, Some(Halt::OutOfSteps)) {
+                self.report_step_limit(&block);
+                self.end_threads(&mut block);
+            }
+            if let Some(watch) = &mut self.watch {
+                watch.block_ended(block.state.slot);
+            }
+        }
+    }
+
+    /// Called before something whose result may depend on the order of the blocks. Says whether
+    /// it may be done.
+    pub fn needs_order(&mut self) -> bool {
+        match self.mode {
+            Mode::Parallel => self.halt = Some(Halt::Conflict),
+            _ => self.mode = Mode::Alone,
+        }
+        self.mode == Mode::Alone
+    }
+
+    pub fn report_progress(&mut self) {
+        if self.budget.steps >= self.next_report {
+            self.next_report = self.budget.steps + STEPS_BETWEEN_REPORTS;
+            if let (Some(progress), Some(_)) = (&self.world.options.progress, &self.sole) {
+                progress(self.ended.min(self.world.blocks), self.world.blocks);
+            }
+        }
+    }
+
+    pub fn finish(self) -> Result<Outcome> {
+        match self.halt {
+            Some(Halt::Refused(error)) => Err(error),
+            _ => Ok(Outcome {
+                faults: self.faults,
+                instructions: self.instructions,
+            }),
+        }
+    }
+}
