@@ -127,8 +127,14 @@ impl SharedLayout {
     }
 
     pub fn address_of(&self, variable: usize) -> Option<u64> {
-        let array = self.arrays.binary_search_by_key(&variable, |(index, _)| *index);
-        let dynamic = || self.dynamic.binary_search(&variable).map(|_| self.arrays.len());
+        let array = self
+            .arrays
+            .binary_search_by_key(&variable, |(index, _)| *index);
+        let dynamic = || {
+            self.dynamic
+                .binary_search(&variable)
+                .map(|_| self.arrays.len())
+        };
         Some(self.address(array.or_else(|_| dynamic()).ok()?))
     }
 

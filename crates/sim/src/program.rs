@@ -78,7 +78,11 @@ pub(crate) enum Pinned {
     Constant(u64),
     Special(Special),
     /// Part of the kernel's parameters.
-    Argument { offset: u64, bytes: u8, signed: bool },
+    Argument {
+        offset: u64,
+        bytes: u8,
+        signed: bool,
+    },
     /// The address of a global or constant variable, plus some bytes.
     Variable(usize, i64),
     /// Carries eight bytes of a call's arguments or results.
@@ -156,11 +160,20 @@ pub(crate) enum Action {
 #[derive(Clone, Copy)]
 pub(crate) enum Control {
     /// Lanes that part here meet again at `join`.
-    Branch { target: u32, join: u32 },
+    Branch {
+        target: u32,
+        join: u32,
+    },
     /// The index.
-    Switch { table: u32, join: u32 },
+    Switch {
+        table: u32,
+        join: u32,
+    },
     /// The function's address. `saved` is a list of registers.
-    Call { callee: Option<u32>, saved: u32 },
+    Call {
+        callee: Option<u32>,
+        saved: u32,
+    },
     Return,
     Exit,
     /// The reduction's result, the barrier's number, the thread count or 0, the predicate.
@@ -292,6 +305,9 @@ pub(crate) enum Collective {
 impl Collective {
     pub fn is_shuffle(self) -> bool {
         use Collective::*;
-        matches!(self, ShuffleUp | ShuffleDown | ShuffleButterfly | ShuffleIndex)
+        matches!(
+            self,
+            ShuffleUp | ShuffleDown | ShuffleButterfly | ShuffleIndex
+        )
     }
 }

@@ -33,7 +33,7 @@ impl Registers {
 
 /// The lanes of a mask, lowest first.
 #[inline(always)]
-pub(crate) fn each_lane(mut mask: Mask) -> impl Iterator<Item = usize> {
+pub(crate) fn each_lane(mut mask: Mask) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then_some(mask.trailing_zeros() as usize % WARP);
         mask &= mask.wrapping_sub(1);

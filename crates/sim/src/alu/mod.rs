@@ -70,5 +70,9 @@ pub(crate) struct Form {
 pub(crate) fn lookup(mnemonic: &str, results: usize, sources: usize) -> Option<Form> {
     let form = table::find(mnemonic, results, sources)?;
     let fast = fast::find(mnemonic, results);
-    Some(Form { run: fast.unwrap_or(form.run), vectorized: fast.is_some(), ..form })
+    Some(Form {
+        run: fast.unwrap_or(form.run),
+        vectorized: fast.is_some(),
+        ..form
+    })
 }

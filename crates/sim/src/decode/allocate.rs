@@ -30,7 +30,9 @@ pub(super) fn allocate(
 ) -> Result<Allocation> {
     forward_pinned(steps, virtuals.len(), context);
     let lives = lifetimes(steps, virtuals, graph, &mut context.effort)?;
-    let mut by_start: Vec<_> = (0..virtuals.len()).filter(|v| lives[*v].is_some()).collect();
+    let mut by_start: Vec<_> = (0..virtuals.len())
+        .filter(|v| lives[*v].is_some())
+        .collect();
     by_start.sort_by_key(|register| lives[*register]);
     let mut by_start = by_start.into_iter().peekable();
 
@@ -55,7 +57,11 @@ pub(super) fn allocate(
         {
             context.effort.spend(8 * live.len() as u64)?;
             *list = lists.len() as u32;
-            lists.push(live.iter().map(|entry: &Reverse<(_, usize)>| entry.0.1 as u32).collect());
+            lists.push(
+                live.iter()
+                    .map(|entry: &Reverse<(_, usize)>| entry.0.1 as u32)
+                    .collect(),
+            );
         }
         while let Some(&Reverse((last, register))) = live.peek()
             && last <= now

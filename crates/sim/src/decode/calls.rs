@@ -134,7 +134,9 @@ impl<'a> Lowering<'a, '_> {
             _ => return Err(self.unsupported(format!("the external function `{name}`"))),
         };
         self.context.program.uses_heap |= matches!(function, Library::Malloc | Library::Free);
-        let wide = arguments.iter().map(|word| self.convert(*word, Class::Wide));
+        let wide = arguments
+            .iter()
+            .map(|word| self.convert(*word, Class::Wide));
         let arguments = wide.collect::<Result<Vec<_>>>()?;
         let result = self.names.temporary(Class::Wide);
         let step = self.emit(Action::Library(function), &[result], &arguments);

@@ -58,7 +58,10 @@ impl<'a> Lowering<'a, '_> {
         let opcode = instruction.opcode();
         let is_known = OPCODES.split(' ').any(|known| known == opcode);
         if !is_known && self.context.module.unit.version <= KNOWN_VERSION {
-            return self.broken(format!("`{}` is not a PTX instruction", instruction.mnemonic));
+            return self.broken(format!(
+                "`{}` is not a PTX instruction",
+                instruction.mnemonic
+            ));
         }
         match (1..=4).any(|sources| alu::lookup(&instruction.mnemonic, 1, sources).is_some()) {
             true => self.wrong_operands(instruction),
@@ -148,8 +151,12 @@ impl<'a> Lowering<'a, '_> {
 
     pub fn test_space(&mut self, instruction: &Instruction<'a>) -> Result<()> {
         let run: Run = match instruction.modifiers().find_map(space_named) {
-            Some(Space::Global) => |file, slots, mask| moves::is_in(Space::Global, file, slots, mask),
-            Some(Space::Shared) => |file, slots, mask| moves::is_in(Space::Shared, file, slots, mask),
+            Some(Space::Global) => {
+                |file, slots, mask| moves::is_in(Space::Global, file, slots, mask)
+            }
+            Some(Space::Shared) => {
+                |file, slots, mask| moves::is_in(Space::Shared, file, slots, mask)
+            }
             Some(Space::Local) => |file, slots, mask| moves::is_in(Space::Local, file, slots, mask),
             Some(Space::Constant) => {
                 |file, slots, mask| moves::is_in(Space::Constant, file, slots, mask)
@@ -159,7 +166,12 @@ impl<'a> Lowering<'a, '_> {
             }
             None => return Err(self.refuse(instruction)),
         };
-        self.simple(instruction, Action::Compute(run), &[Type::Pred], &[Type::U64])
+        self.simple(
+            instruction,
+            Action::Compute(run),
+            &[Type::Pred],
+            &[Type::U64],
+        )
     }
 
     /// A cache policy is opaque, and only a hint.
@@ -167,7 +179,10 @@ impl<'a> Lowering<'a, '_> {
         let Some(policy) = instruction.operands.first() else {
             return Err(self.wrong_operands(instruction));
         };
-        let (policy, zero) = (self.result(policy, Type::B64)?, self.constant(Class::Wide, 0));
+        let (policy, zero) = (
+            self.result(policy, Type::B64)?,
+            self.constant(Class::Wide, 0),
+        );
         self.copy(policy, zero)
     }
 }

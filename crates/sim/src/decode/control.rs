@@ -36,7 +36,11 @@ impl<'a> Lowering<'a, '_> {
                 self.context.size += targets.len();
                 let table = self.tables.len() as u32;
                 self.tables.push(targets);
-                self.emit(Action::Control(Control::Switch { table, join }), &[], &[index]);
+                self.emit(
+                    Action::Control(Control::Switch { table, join }),
+                    &[],
+                    &[index],
+                );
             }
             _ => return Err(self.wrong_operands(instruction)),
         }
@@ -144,8 +148,15 @@ impl<'a> Lowering<'a, '_> {
         for value in values {
             sources.push(self.source(value, value_type)?);
         }
-        let results = [self.loose_result(result, Type::B32)?, self.result(flag, Type::Pred)?];
-        self.emit(Action::Control(Control::Collective(kind)), &results, &sources);
+        let results = [
+            self.loose_result(result, Type::B32)?,
+            self.result(flag, Type::Pred)?,
+        ];
+        self.emit(
+            Action::Control(Control::Collective(kind)),
+            &results,
+            &sources,
+        );
         Ok(())
     }
 }

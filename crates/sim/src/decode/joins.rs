@@ -67,7 +67,9 @@ fn edges_that_count(steps: &[Step], graph: &Graph) -> Edges {
         if exits(block) || matches!(last(block).action, Action::Control(Control::Return)) {
             healthy.add(block, end);
         }
-        successors(block).iter().for_each(|to| healthy.add(block, *to));
+        successors(block)
+            .iter()
+            .for_each(|to| healthy.add(block, *to));
     }
     let healthy = healthy.leads_to_end;
 
@@ -78,7 +80,9 @@ fn edges_that_count(steps: &[Step], graph: &Graph) -> Edges {
         let mut onward = successors(block).iter();
         let only_leaves = healthy[block] && onward.all(|to| way_out[*to] || !healthy[*to]);
         way_out[block] = exits(block) && own.steps.len() == 1
-            || own.predecessors.len() == 1 && only_leaves && (exits(block) || !own.successors.is_empty());
+            || own.predecessors.len() == 1
+                && only_leaves
+                && (exits(block) || !own.successors.is_empty());
     }
 
     let mut edges = Edges::new(end);

@@ -23,7 +23,9 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
     }
     // It is apart from the PTX's own constants, so that it tells which branches are conditional.
     let (class, slot) = (Class::Predicate, counts[Class::Predicate as usize]);
-    program.pinned.push((Register { class, slot }, Pinned::Constant(1)));
+    program
+        .pinned
+        .push((Register { class, slot }, Pinned::Constant(1)));
     program.always = slot;
     counts[class as usize] += 1;
     if counts.iter().sum::<u32>() as usize > limits::REGISTERS {
@@ -88,7 +90,9 @@ fn append(program: &mut Program, function: &Lowered) {
         for (place, value) in slots.iter_mut().zip(&step.operands) {
             *place = slot(*value);
         }
-        let guard = step.guard.map(|(predicate, negated)| (slot(predicate), negated));
+        let guard = step
+            .guard
+            .map(|(predicate, negated)| (slot(predicate), negated));
         let (guard, negated) = guard.unwrap_or((program.always, false));
         Op {
             action,
@@ -103,7 +107,9 @@ fn append(program: &mut Program, function: &Lowered) {
     program.ops.extend(function.steps.iter().map(op));
     program.functions.insert(function.index, Ok(start));
     for table in &function.tables {
-        program.tables.push(table.iter().map(|pc| pc + start).collect());
+        program
+            .tables
+            .push(table.iter().map(|pc| pc + start).collect());
     }
     for list in &allocation.lists {
         let registers = list.iter().map(|register| Register {
@@ -129,7 +135,8 @@ fn mark_straight_lines(ops: &mut [Op]) {
         let goes_on = !matches!(ops[pc].action, Action::Control(_) | Action::Trap(_));
         let next = ops.get(pc + 1).copied();
         let op = &mut ops[pc];
-        match next.filter(|next| goes_on && !is_join[pc + 1] && next.end as usize - pc <= LINE_OPS) {
+        match next.filter(|next| goes_on && !is_join[pc + 1] && next.end as usize - pc <= LINE_OPS)
+        {
             Some(next) => {
                 op.end = next.end;
                 op.instructions += next.instructions;

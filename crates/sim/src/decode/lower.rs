@@ -185,7 +185,11 @@ impl<'a> Lowering<'a, '_> {
                 Statement::Label(name, _) => {
                     let label = self.label(name)?;
                     self.labels[label as usize] = self.steps.len() as u32;
-                    if self.steps.last().is_some_and(|last| !flow::seems_to_go_on(last)) {
+                    if self
+                        .steps
+                        .last()
+                        .is_some_and(|last| !flow::seems_to_go_on(last))
+                    {
                         self.locations.land_on(label);
                     }
                 }
@@ -219,12 +223,15 @@ impl<'a> Lowering<'a, '_> {
             instruction.opcode(),
             "brx" | "call" | "ret" | "exit" | "trap" | "brkpt" | "bar" | "barrier"
         ) || super::control::is_collective(instruction.opcode());
-        let skip = self.guard.take_if(|_| ends_line).map(|(predicate, negated)| {
-            let (target, join) = (self.new_label(), NOWHERE);
-            let branch = self.emit(Action::Control(Control::Branch { target, join }), &[], &[]);
-            branch.guard = Some((predicate, !negated));
-            target
-        });
+        let skip = self
+            .guard
+            .take_if(|_| ends_line)
+            .map(|(predicate, negated)| {
+                let (target, join) = (self.new_label(), NOWHERE);
+                let branch = self.emit(Action::Control(Control::Branch { target, join }), &[], &[]);
+                branch.guard = Some((predicate, !negated));
+                target
+            });
         let first = self.steps.len();
         match self.by_family(instruction) {
             Err(refusal @ Error::Unsupported { .. }) => {
@@ -358,7 +365,10 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub fn wrong_operands(&self, instruction: &Instruction) -> Error {
-        self.broken(format!("these operands do not fit `{}`", instruction.mnemonic))
+        self.broken(format!(
+            "these operands do not fit `{}`",
+            instruction.mnemonic
+        ))
     }
 }
 

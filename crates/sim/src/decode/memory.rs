@@ -59,7 +59,11 @@ impl<'a> Lowering<'a, '_> {
                 "b128" if !is_atomic => (ty, shape.elements) = (Some(Type::B64), 2),
                 _ if is_cache_hint(modifier) => {}
                 _ if is_atomic && (modifier == "noftz" || Update::named(modifier).is_some()) => {}
-                _ => match (space_named(modifier), scope_named(modifier), type_named(modifier)) {
+                _ => match (
+                    space_named(modifier),
+                    scope_named(modifier),
+                    type_named(modifier),
+                ) {
                     (Some(space), ..) => shape.space = Some(space),
                     (_, Some(scope), _) => shape.scope = scope,
                     (.., Some(found)) if found != Type::Pred => ty = Some(found),
@@ -67,7 +71,8 @@ impl<'a> Lowering<'a, '_> {
                 },
             }
         }
-        let ty = ty.ok_or_else(|| self.broken(format!("`{}` has no type", instruction.mnemonic)))?;
+        let ty =
+            ty.ok_or_else(|| self.broken(format!("`{}` has no type", instruction.mnemonic)))?;
         (shape.element_bytes, shape.signed) = (size_of(ty), is_signed(ty));
         match shape.bytes() <= 16 {
             true => Ok((shape, ty)),
@@ -142,7 +147,11 @@ impl<'a> Lowering<'a, '_> {
                 if class != Class::Wide {
                     self.fit_result(result, ty)?;
                 }
-                let argument = Pinned::Argument { offset, bytes, signed };
+                let argument = Pinned::Argument {
+                    offset,
+                    bytes,
+                    signed,
+                };
                 let argument = self.context.pin(class, argument);
                 self.copy(result, argument)?;
             }
@@ -243,7 +252,11 @@ impl<'a> Lowering<'a, '_> {
         // Each element of a vector is an atomic of its own.
         for element in 0..count {
             let sources = [base, first[element], second[element]];
-            self.emit(Action::Atomic(shape, update, ty), &[results[element]], &sources);
+            self.emit(
+                Action::Atomic(shape, update, ty),
+                &[results[element]],
+                &sources,
+            );
             shape.offset = shape.offset.wrapping_add(shape.element_bytes.into());
         }
         Ok(())
@@ -292,7 +305,10 @@ impl<'a> Lowering<'a, '_> {
         if self.class(given) != Class::Predicate {
             return self.convert(given, Class::Narrow);
         }
-        let (read, none) = (self.names.temporary(Class::Narrow), self.constant(Class::Narrow, 0));
+        let (read, none) = (
+            self.names.temporary(Class::Narrow),
+            self.constant(Class::Narrow, 0),
+        );
         self.alu("selp.u32", &[read], &[none, all, given])?;
         Ok(read)
     }

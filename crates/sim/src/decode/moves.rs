@@ -14,7 +14,10 @@ pub(super) fn field(byte: u64, bytes: u8, signed: bool) -> u32 {
 pub(super) fn insert(file: &mut Registers, slots: &Slots, mask: Mask) {
     let [shift, bits, ..] = slots[5].to_le_bytes();
     let field = (u64::MAX >> (64 - bits)) << shift;
-    let (value, word) = (&file.narrow[slots[2] as usize].0, &file.wide[slots[1] as usize].0);
+    let (value, word) = (
+        &file.narrow[slots[2] as usize].0,
+        &file.wide[slots[1] as usize].0,
+    );
     let word = std::array::from_fn(|i| word[i] & !field | u64::from(value[i]) << shift & field);
     blend(&mut file.wide[slots[0] as usize].0, &word, mask);
 }
@@ -39,14 +42,21 @@ pub(super) fn pack<const PARTS: usize, const BITS: usize>(
 ) {
     let mut whole = [0; WARP];
     for part in 0..PARTS {
-        for (whole, value) in whole.iter_mut().zip(file.narrow[slots[1 + part] as usize].0) {
+        for (whole, value) in whole
+            .iter_mut()
+            .zip(file.narrow[slots[1 + part] as usize].0)
+        {
             *whole |= (u64::from(value) & ((1 << BITS) - 1)) << (part * BITS);
         }
     }
     let slot = slots[0] as usize;
     match PARTS * BITS {
         64 => blend(&mut file.wide[slot].0, &whole, mask),
-        _ => blend(&mut file.narrow[slot].0, &whole.map(|bits| bits as u32), mask),
+        _ => blend(
+            &mut file.narrow[slot].0,
+            &whole.map(|bits| bits as u32),
+            mask,
+        ),
     }
 }
 
@@ -71,5 +81,9 @@ pub(super) fn is_in(space: Space, file: &mut Registers, slots: &Slots, mask: Mas
         let found = address::space_of(address);
         found == space || (found, space) == (Space::Parameter, Space::Global)
     });
-    file.set_predicate(slots[0], crate::registers::mask_of(|lane| inside[lane]), mask);
+    file.set_predicate(
+        slots[0],
+        crate::registers::mask_of(|lane| inside[lane]),
+        mask,
+    );
 }

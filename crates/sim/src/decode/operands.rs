@@ -186,7 +186,9 @@ impl<'a> Lowering<'a, '_> {
             Binding::Symbol(Symbol::Variable(index)) => {
                 let variable = &unit.variables[index];
                 let refusal = match self.context.program.shared.address_of(index) {
-                    Some(start) => return Ok(self.constant(class, start.wrapping_add_signed(bytes))),
+                    Some(start) => {
+                        return Ok(self.constant(class, start.wrapping_add_signed(bytes)));
+                    }
                     None if variable.is_opaque() => "the texture or surface",
                     None if variable.external => "the external variable",
                     None if variable.space == StateSpace::Shared => "the shared array",
@@ -288,7 +290,11 @@ impl<'a> Lowering<'a, '_> {
             return Err(self.wrong_operands(instruction));
         }
         let mut values = Vec::new();
-        for (operand, ty) in instruction.operands.iter().zip(results.iter().chain(sources)) {
+        for (operand, ty) in instruction
+            .operands
+            .iter()
+            .zip(results.iter().chain(sources))
+        {
             values.push(match values.len() < results.len() {
                 true => self.result(operand, *ty)?,
                 false => self.source(operand, *ty)?,
@@ -357,7 +363,10 @@ impl<'a> Lowering<'a, '_> {
             Class::Wide => "add.s64",
             _ => "add.s32",
         };
-        let (sum, bytes) = (self.names.temporary(class), self.constant(class, bytes as u64));
+        let (sum, bytes) = (
+            self.names.temporary(class),
+            self.constant(class, bytes as u64),
+        );
         self.alu(name, &[sum], &[base, bytes])?;
         Ok(sum)
     }

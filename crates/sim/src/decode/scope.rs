@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::step::Value;
+use crate::limits;
 use crate::program::{Class, Pinned, Special};
 use crate::ptx::{Symbol, Variable};
-use crate::limits;
 
 #[derive(Clone)]
 pub(super) enum Binding<'a> {

@@ -109,7 +109,9 @@ impl Turn<'_, '_, '_> {
             return None;
         }
         if hint.space == Space::Global {
-            self.worker.budget.reached(self.strand.pc, hint.start + first);
+            self.worker
+                .budget
+                .reached(self.strand.pc, hint.start + first);
         }
         Some(self.target(&hint, lanes))
     }
@@ -121,7 +123,11 @@ impl Turn<'_, '_, '_> {
             space: hint.space,
             lanes,
             base: match hint.space {
-                Space::Shared => self.block.shared.as_mut_ptr().wrapping_add(hint.host.addr()),
+                Space::Shared => self
+                    .block
+                    .shared
+                    .as_mut_ptr()
+                    .wrapping_add(hint.host.addr()),
                 _ => hint.host,
             },
             stride: 0,
@@ -140,15 +146,20 @@ impl Turn<'_, '_, '_> {
         let world = self.worker.world;
         while let Some(first) = each_lane(*pending & self.strand.lanes).next() {
             let region = world.region_near(addresses.0[first]);
-            let allowed = |region: &usize| is_allowed(shape, operation, world.regions[*region].space);
+            let allowed =
+                |region: &usize| is_allowed(shape, operation, world.regions[*region].space);
             let offset = |region, lane: usize| self.offset(region, lane, addresses.0[lane], shape);
-            let found = region.filter(allowed).and_then(|at| Some((at, offset(at, first)?)));
+            let found = region
+                .filter(allowed)
+                .and_then(|at| Some((at, offset(at, first)?)));
             let Some((region, first_offset)) = found else {
                 self.stray(first, addresses.0[first], shape, operation);
                 continue;
             };
             let lanes = mask_of(|lane| {
-                let own = (*pending >> lane & 1 != 0).then(|| offset(region, lane)).flatten();
+                let own = (*pending >> lane & 1 != 0)
+                    .then(|| offset(region, lane))
+                    .flatten();
                 offsets.0[lane] = own.unwrap_or(first_offset);
                 own.is_some()
             }) & self.strand.lanes;
@@ -174,10 +185,14 @@ impl Turn<'_, '_, '_> {
         if region == world.stack_region {
             let (variable, within) = self.warp.stacks.variable_near(lane, address)?;
             (offset, bytes) = (variable.start.wrapping_add_signed(within), variable);
-        } else if Some(region) == world.heap_region && let Some(sole) = &self.worker.sole {
+        } else if Some(region) == world.heap_region
+            && let Some(sole) = &self.worker.sole
+        {
             bytes = sole.heap.as_ref()?.block_near(offset)?;
         }
-        bytes.contains(&offset).then(|| (offset, bytes.end - offset))
+        bytes
+            .contains(&offset)
+            .then(|| (offset, bytes.end - offset))
     }
 
     fn enter(
@@ -189,10 +204,19 @@ impl Turn<'_, '_, '_> {
         address: u64,
     ) -> Option<Target> {
         let world = self.worker.world;
-        let (space, is_heap) = (world.regions[region].space, Some(region) == world.heap_region);
+        let (space, is_heap) = (
+            world.regions[region].space,
+            Some(region) == world.heap_region,
+        );
         if space == Space::Local {
             let (base, stride) = (self.warp.stacks.bytes.as_mut_ptr(), self.warp.stacks.stride);
-            return Some(Target { region, space, lanes, base, stride });
+            return Some(Target {
+                region,
+                space,
+                lanes,
+                base,
+                stride,
+            });
         }
         if space == Space::Global {
             let is_plain = shape.ordering == Ordering::Weak && !is_heap;
@@ -210,7 +234,10 @@ impl Turn<'_, '_, '_> {
     }
 
     fn hint(&self, index: usize, shape: &Shape) -> Hint {
-        let (area, region) = (self.worker.world.areas[index], &self.worker.world.regions[index]);
+        let (area, region) = (
+            self.worker.world.areas[index],
+            &self.worker.world.regions[index],
+        );
         Hint {
             start: area.start,
             last: region.size as i64 - shape.bytes() as i64,
@@ -225,12 +252,20 @@ impl Turn<'_, '_, '_> {
 
     /// Claims the bytes of a store, unless this worker is alone. Says whether it may go on.
     #[inline(always)]
-    pub fn claim_bytes(&mut self, target: &Target, offsets: &Lanes<u64>, bytes: u64, dense: bool) -> bool {
+    pub fn claim_bytes(
+        &mut self,
+        target: &Target,
+        offsets: &Lanes<u64>,
+        bytes: u64,
+        dense: bool,
+    ) -> bool {
         if target.space != Space::Global || self.worker.mode == Mode::Alone {
             return true;
         }
         let world = self.worker.world;
-        let written = world.claims.written_bytes(target.region, world.regions[target.region].size);
+        let written = world
+            .claims
+            .written_bytes(target.region, world.regions[target.region].size);
         let first = offsets.0[target.first_lane()];
         let (mut free, mut span) = (true, first..first + if dense { 32 * bytes } else { bytes });
         for lane in each_lane(if dense { 0 } else { target.lanes }) {
@@ -246,7 +281,10 @@ impl Turn<'_, '_, '_> {
 
     /// All of a region that is not local. Only a worker that is alone may look.
     fn bytes_of(&self, index: usize) -> &[u8] {
-        let (area, region) = (self.worker.world.areas[index], &self.worker.world.regions[index]);
+        let (area, region) = (
+            self.worker.world.areas[index],
+            &self.worker.world.regions[index],
+        );
         let size = region.size as usize;
         match region.space {
             Space::Local => &[],

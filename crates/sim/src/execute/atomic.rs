@@ -16,9 +16,13 @@ impl Turn<'_, '_, '_> {
             return self.update(op, shape, (update, ty), &target, &offsets);
         }
         self.addresses(op.slots[1], shape, 0, &mut addresses);
-        while let Some(target) =
-            self.next_target(shape, Operation::Atomic, &addresses, &mut mask, &mut offsets)
-        {
+        while let Some(target) = self.next_target(
+            shape,
+            Operation::Atomic,
+            &addresses,
+            &mut mask,
+            &mut offsets,
+        ) {
             self.update(op, shape, (update, ty), &target, &offsets);
         }
     }
@@ -76,7 +80,13 @@ impl Turn<'_, '_, '_> {
             true => self.polled(offsets.0[target.first_lane()], global),
             false => self.warp.polls.reset(),
         }
-        self.tell_access(target, offsets, shape, Operation::Atomic, (stored, unchanged));
+        self.tell_access(
+            target,
+            offsets,
+            shape,
+            Operation::Atomic,
+            (stored, unchanged),
+        );
     }
 }
 
@@ -105,7 +115,8 @@ pub(super) fn combine(update: Update, ty: Type, old: u64, new: u64, global: bool
 }
 
 fn add(ty: Type, a: u64, b: u64, global: bool) -> u64 {
-    let halves = |ty| add(ty, a & 0xffff, b & 0xffff, global) | add(ty, a >> 16, b >> 16, global) << 16;
+    let halves =
+        |ty| add(ty, a & 0xffff, b & 0xffff, global) | add(ty, a >> 16, b >> 16, global) << 16;
     match ty {
         Type::F32 => {
             let flush = |value: f32| match global && value.is_subnormal() {

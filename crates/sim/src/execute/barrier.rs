@@ -43,7 +43,10 @@ fn operands(program: &Program, warp: &Warp, strand: &Strand) -> (usize, u32) {
 
 fn resume(warp: &mut Warp) {
     while let Some(strand) = warp.at_barrier.pop() {
-        warp.make_ready(Strand { pc: strand.pc + 1, ..strand });
+        warp.make_ready(Strand {
+            pc: strand.pc + 1,
+            ..strand
+        });
     }
 }
 
@@ -52,7 +55,10 @@ impl Worker<'_, '_> {
     pub fn warp_blocked(&mut self, block: &mut Block, index: usize) {
         let (program, warp) = (self.world.program, &mut block.warps[index]);
         block.runnable &= !(1 << index);
-        let mut all = warp.at_barrier.iter().map(|strand| operands(program, warp, strand));
+        let mut all = warp
+            .at_barrier
+            .iter()
+            .map(|strand| operands(program, warp, strand));
         let Some((number, threads)) = all.next() else {
             return;
         };
@@ -64,7 +70,8 @@ impl Worker<'_, '_> {
         let goes_on = |strand| barrier_of(program, strand).kind == BarrierKind::Arrive;
         if warp.at_barrier.iter().all(goes_on) {
             if gate.passed & 1 << index == 0 {
-                gate.passers.extend(warp.at_barrier.iter().map(|strand| (warp.number, *strand)));
+                gate.passers
+                    .extend(warp.at_barrier.iter().map(|strand| (warp.number, *strand)));
             }
             gate.passed |= 1 << index;
             block.runnable |= 1 << index;
@@ -119,7 +126,11 @@ impl Worker<'_, '_> {
             }
         }
         for warp in each_lane(if voters > 0 { waiting } else { 0 }) {
-            let Warp { at_barrier, registers, .. } = &mut block.warps[warp];
+            let Warp {
+                at_barrier,
+                registers,
+                ..
+            } = &mut block.warps[warp];
             for strand in at_barrier {
                 let (slot, lanes) = (slots(strand)[0], strand.lanes);
                 let holds = match barrier_of(program, strand).kind {
@@ -155,8 +166,13 @@ impl Worker<'_, '_> {
             pc: strand.pc,
             callers,
         };
-        let waited = waiters.iter().map(|(warp, strand, callers)| at(*warp, strand, callers));
-        let arrived = gate.passers.iter().map(|(warp, strand)| at(*warp, strand, &[]));
+        let waited = waiters
+            .iter()
+            .map(|(warp, strand, callers)| at(*warp, strand, callers));
+        let arrived = gate
+            .passers
+            .iter()
+            .map(|(warp, strand)| at(*warp, strand, &[]));
         watch.block_synchronized(&waited.collect::<Vec<_>>(), &arrived.collect::<Vec<_>>());
     }
 }

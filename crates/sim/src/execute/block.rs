@@ -67,7 +67,9 @@ impl Block {
                 shared: vec![POISON; world.shared_bytes as usize],
                 ..BlockState::default()
             },
-            warps: (0..world.warps()).map(|warp| Warp::new(world, warp as u32)).collect(),
+            warps: (0..world.warps())
+                .map(|warp| Warp::new(world, warp as u32))
+                .collect(),
             live: 0,
             runnable: 0,
             gates: Default::default(),

@@ -53,8 +53,12 @@ impl Turn<'_, '_, '_> {
         }
         self.worker.budget.steps += 2 * registers.len() as u64;
         let warp = &mut *self.warp;
-        warp.saved.resize(saved.max(warp.saved.len()), Lanes::default());
-        for (register, place) in registers.iter().zip(&mut warp.saved[around.saved as usize..]) {
+        warp.saved
+            .resize(saved.max(warp.saved.len()), Lanes::default());
+        for (register, place) in registers
+            .iter()
+            .zip(&mut warp.saved[around.saved as usize..])
+        {
             let (file, slot) = (&warp.registers, register.slot as usize);
             let values = match register.class {
                 Class::Narrow => file.narrow[slot].0.map(u64::from),
@@ -98,7 +102,9 @@ impl Turn<'_, '_, '_> {
     }
 
     pub fn leave(&mut self) {
-        let Strand { lanes, mut meeting, .. } = self.hand_on();
+        let Strand {
+            lanes, mut meeting, ..
+        } = self.hand_on();
         let warp = &mut *self.warp;
         while warp.meetings[meeting as usize].join != NOWHERE {
             meeting = warp.excuse(meeting, lanes);

@@ -44,12 +44,21 @@ impl Turn<'_, '_, '_> {
             let Action::Control(Control::Collective(kind)) = op.action else {
                 unreachable!("only a collective waits here");
             };
-            (kind, &self.warp.registers.narrow[op.slots[2] as usize].0, strand.lanes)
+            (
+                kind,
+                &self.warp.registers.narrow[op.slots[2] as usize].0,
+                strand.lanes,
+            )
         };
         for (kind, members, mut rest) in self.warp.at_collective.iter().map(view) {
             while let Some(first) = each_lane(rest).next() {
                 let named = members[first];
-                let alike = self.warp.at_collective.iter().map(view).filter(|other| other.0 == kind);
+                let alike = self
+                    .warp
+                    .at_collective
+                    .iter()
+                    .map(view)
+                    .filter(|other| other.0 == kind);
                 let group = alike.fold(0, |group, (_, members, lanes)| {
                     group | lanes & mask_of(|lane| members[lane] == named)
                 });
@@ -76,17 +85,23 @@ impl Turn<'_, '_, '_> {
                 strand.lanes != 0
             });
             self.strand = parts[0];
-            self.warp.callers(self.strand.meeting, &mut self.worker.callers);
+            self.warp
+                .callers(self.strand.meeting, &mut self.worker.callers);
             self.perform(kind, &parts[..count]);
             for part in &parts[..count] {
-                self.warp.make_ready(Strand { pc: part.pc + 1, ..*part });
+                self.warp.make_ready(Strand {
+                    pc: part.pc + 1,
+                    ..*part
+                });
             }
         }
     }
 
     fn perform(&mut self, kind: Collective, parts: &[Strand]) {
         let mut operands = Operands::default();
-        parts.iter().for_each(|part| self.collect(kind, part, &mut operands));
+        parts
+            .iter()
+            .for_each(|part| self.collect(kind, part, &mut operands));
         if kind == Collective::Synchronize {
             let mut rest = operands.lanes;
             while let Some(first) = each_lane(rest).next() {
@@ -111,7 +126,8 @@ impl Turn<'_, '_, '_> {
     fn collect(&self, kind: Collective, part: &Strand, into: &mut Operands) {
         use Collective::*;
         let (file, lanes) = (&self.warp.registers, part.lanes);
-        let [_, _, members, value, second, clamp] = self.op_of(part).slots.map(|slot| slot as usize);
+        let [_, _, members, value, second, clamp] =
+            self.op_of(part).slots.map(|slot| slot as usize);
         into.lanes |= lanes;
         blend(&mut into.members, &file.narrow[members].0, lanes);
         match kind {
@@ -120,7 +136,11 @@ impl Turn<'_, '_, '_> {
             MatchAny(Class::Wide) | MatchAll(Class::Wide) => {
                 let wide = &file.wide[value].0;
                 blend(&mut into.values, &wide.map(|bits| bits as u32), lanes);
-                blend(&mut into.seconds, &wide.map(|bits| (bits >> 32) as u32), lanes);
+                blend(
+                    &mut into.seconds,
+                    &wide.map(|bits| (bits >> 32) as u32),
+                    lanes,
+                );
             }
             _ => blend(&mut into.values, &file.narrow[value].0, lanes),
         }
@@ -145,7 +165,10 @@ impl Operands {
         let mut results = [0; WARP];
         let flags = mask_of(|lane| {
             let (own, operand) = (lane as i32, self.seconds[lane] as i32 & 31);
-            let (clamp, segment) = (self.clamps[lane] as i32 & 31, self.clamps[lane] as i32 >> 8 & 31);
+            let (clamp, segment) = (
+                self.clamps[lane] as i32 & 31,
+                self.clamps[lane] as i32 >> 8 & 31,
+            );
             let bound = own & segment | clamp & !segment;
             let source = match kind {
                 Collective::ShuffleUp => own - operand,

@@ -45,7 +45,9 @@ impl Turn<'_, '_, '_> {
     pub fn start_copy(&mut self, op: &Op, bytes: u8, mut mask: Mask) {
         let file = &self.warp.registers;
         let [to, from] = [0, 1].map(|operand| file.wide[op.slots[operand] as usize]);
-        let sizes = file.narrow[op.slots[2] as usize].0.map(|size| size.min(bytes.into()));
+        let sizes = file.narrow[op.slots[2] as usize]
+            .0
+            .map(|size| size.min(bytes.into()));
         let (mut values, mut offsets) = ([[0; 16]; WARP], Lanes::default());
 
         let whole = Shape::plain(Some(Space::Global), bytes);
@@ -66,7 +68,9 @@ impl Turn<'_, '_, '_> {
         }
 
         let shape = Shape::plain(Some(Space::Shared), bytes);
-        while let Some(target) = self.next_target(&shape, Operation::Write, &to, &mut mask, &mut offsets) {
+        while let Some(target) =
+            self.next_target(&shape, Operation::Write, &to, &mut mask, &mut offsets)
+        {
             if self.warp.copies.pending.len() == MOST_PENDING {
                 self.finish_copy(0, Mask::MAX);
                 self.warp.copies.pending.pop_front();
@@ -91,11 +95,17 @@ impl Turn<'_, '_, '_> {
         values: &mut [[u8; 16]; WARP],
     ) {
         let mut offsets = Lanes::default();
-        while let Some(target) = self.next_target(shape, Operation::Read, from, &mut lanes, &mut offsets) {
+        while let Some(target) =
+            self.next_target(shape, Operation::Read, from, &mut lanes, &mut offsets)
+        {
             for lane in each_lane(target.lanes) {
                 let value = &mut values[lane][at..][..shape.bytes() as usize];
                 // SAFETY: the target has room for `shape` there, and `value` is that long.
-                unsafe { target.place(&offsets, lane).copy_to(value.as_mut_ptr(), value.len()) };
+                unsafe {
+                    target
+                        .place(&offsets, lane)
+                        .copy_to(value.as_mut_ptr(), value.len())
+                };
             }
             self.tell_access(&target, &offsets, shape, Operation::Read, (0, 0));
         }
@@ -111,7 +121,10 @@ impl Turn<'_, '_, '_> {
             self.finish_copy(index, lanes & mask_of(|lane| Some(commits[lane]) > groups));
         }
         self.worker.budget.steps += self.warp.copies.pending.len() as u64;
-        self.warp.copies.pending.retain(|copy| copy.target.lanes & self.warp.live != 0);
+        self.warp
+            .copies
+            .pending
+            .retain(|copy| copy.target.lanes & self.warp.live != 0);
     }
 
     fn finish_copy(&mut self, index: usize, lanes: Mask) {
@@ -130,9 +143,18 @@ impl Turn<'_, '_, '_> {
             unchanged |= Mask::from(place == value) << lane;
             place.copy_from_slice(value);
         }
-        let target = Target { lanes, ..copy.target };
+        let target = Target {
+            lanes,
+            ..copy.target
+        };
         let here = std::mem::replace(&mut self.strand.pc, copy.pc);
-        self.tell_access(&target, &offsets, &shape, Operation::Write, (lanes, unchanged));
+        self.tell_access(
+            &target,
+            &offsets,
+            &shape,
+            Operation::Write,
+            (lanes, unchanged),
+        );
         self.strand.pc = here;
     }
 }

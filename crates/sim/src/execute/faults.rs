@@ -113,7 +113,11 @@ impl Faults {
         complaint: impl FnOnce() -> Complaint,
     ) {
         // All the blocks that are cut off make one finding, wherever each is.
-        let pc = if cause == Cause::StepLimit { 0 } else { culprit.pc };
+        let pc = if cause == Cause::StepLimit {
+            0
+        } else {
+            culprit.pc
+        };
         match self.mistakes.get_mut(&(cause, region, pc)) {
             Some((lowest, finding)) if *lowest <= culprit => finding.count += u64::from(count),
             _ => {
@@ -144,7 +148,11 @@ impl Faults {
     }
 }
 
-fn keep_lowest<K: Ord>(all: &mut BTreeMap<K, (Culprit, Finding)>, key: K, mut new: (Culprit, Finding)) {
+fn keep_lowest<K: Ord>(
+    all: &mut BTreeMap<K, (Culprit, Finding)>,
+    key: K,
+    mut new: (Culprit, Finding),
+) {
     if let Some(old) = all.remove(&key) {
         let count = old.1.count + new.1.count;
         if old.0 <= new.0 {

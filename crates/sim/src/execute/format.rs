@@ -71,21 +71,33 @@ impl Specification {
             _ => 64,
         };
         let width = (width.unsigned_abs() as usize).min(WIDEST);
-        Ok(Self { flags, width, precision, bits })
+        Ok(Self {
+            flags,
+            width,
+            precision,
+            bits,
+        })
     }
 
     fn has(&self, flag: u8) -> bool {
         self.flags.contains(&flag)
     }
 
-    fn convert<A: Arguments>(&self, conversion: u8, arguments: &mut A) -> Result<Option<Vec<u8>>, A::Error> {
+    fn convert<A: Arguments>(
+        &self,
+        conversion: u8,
+        arguments: &mut A,
+    ) -> Result<Option<Vec<u8>>, A::Error> {
         let mut text = match conversion {
             b'%' => vec![b'%'],
             b'c' => self.pad("", &[arguments.next(4)? as u8], false),
             b's' => match arguments.next(8)? {
                 0 => self.pad("", b"(null)", false),
                 address => {
-                    let most = self.precision.unwrap_or(usize::MAX).min(limits::PRINTED_BYTES + 1);
+                    let most = self
+                        .precision
+                        .unwrap_or(usize::MAX)
+                        .min(limits::PRINTED_BYTES + 1);
                     self.pad("", arguments.string(address, most)?, false)
                 }
             },
@@ -96,9 +108,10 @@ impl Specification {
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => {
                 self.integer(conversion, arguments.next(self.bits.max(32) as usize / 8)?)
             }
-            b'f' | b'F' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => {
-                self.float(conversion.to_ascii_lowercase(), f64::from_bits(arguments.next(8)?))
-            }
+            b'f' | b'F' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => self.float(
+                conversion.to_ascii_lowercase(),
+                f64::from_bits(arguments.next(8)?),
+            ),
             _ => return Ok(None),
         };
         if conversion.is_ascii_uppercase() {
@@ -184,7 +197,10 @@ fn scientific(size: f64, precision: usize) -> ((String, String), i32) {
 }
 
 fn hexadecimal(size: f64, precision: Option<usize>) -> (String, String) {
-    let (fraction, biased) = (size.to_bits() & ((1 << 52) - 1), (size.to_bits() >> 52) as i32);
+    let (fraction, biased) = (
+        size.to_bits() & ((1 << 52) - 1),
+        (size.to_bits() >> 52) as i32,
+    );
     let power = if size == 0.0 { 0 } else { biased.max(1) - 1023 };
     let mut significand = fraction | u64::from(biased != 0) << 52;
     let places = precision.unwrap_or(13 - fraction.trailing_zeros().min(52) as usize / 4);
@@ -220,19 +236,55 @@ mod tests {
     fn formats_are_those_of_c() {
         let float = f64::to_bits;
         let cases: [(&str, &[u64], &str); 14] = [
-            ("%d %u %hd %lld", &[!0, !0, 0x1_8000, !1], "-1 4294967295 -32768 -2"),
-            ("[%5d][%-5d][%05d][%+d]", &[42, 42, !41, 7], "[   42][42   ][-0042][+7]"),
-            ("%#x %X %#o %.3d [%.0d]", &[255, 255, 8, 5, 0], "0xff FF 010 005 []"),
+            (
+                "%d %u %hd %lld",
+                &[!0, !0, 0x1_8000, !1],
+                "-1 4294967295 -32768 -2",
+            ),
+            (
+                "[%5d][%-5d][%05d][%+d]",
+                &[42, 42, !41, 7],
+                "[   42][42   ][-0042][+7]",
+            ),
+            (
+                "%#x %X %#o %.3d [%.0d]",
+                &[255, 255, 8, 5, 0],
+                "0xff FF 010 005 []",
+            ),
             ("%*d|%-*d|", &[3, 1, 3, 2], "  1|2  |"),
             ("%s %.2s %6s %s", &[1, 1, 1, 0], "warp wa   warp (null)"),
             ("%c%% %p %p", &[65, 0x10, 0], "A% 0x10 (nil)"),
-            ("%f %.0f %#.0f", &[float(1.5), float(2.5), float(3.0)], "1.500000 2 3."),
+            (
+                "%f %.0f %#.0f",
+                &[float(1.5), float(2.5), float(3.0)],
+                "1.500000 2 3.",
+            ),
             ("%08.2f", &[float(-1.256)], "-0001.26"),
-            ("%e %.1E", &[float(1234.5), float(0.00012)], "1.234500e+03 1.2E-04"),
-            ("%g %g %g", &[float(100000.0), float(1e6), float(0.0)], "100000 1e+06 0"),
-            ("%g %.3g %#g", &[float(0.0001), float(999.9), float(1.0)], "0.0001 1e+03 1.00000"),
-            ("%f %F", &[float(f64::NEG_INFINITY), float(f64::NAN)], "-inf NAN"),
-            ("%a %.1a %a", &[float(1.0), float(1.96875), float(0.75)], "0x1p+0 0x2.0p+0 0x1.8p-1"),
+            (
+                "%e %.1E",
+                &[float(1234.5), float(0.00012)],
+                "1.234500e+03 1.2E-04",
+            ),
+            (
+                "%g %g %g",
+                &[float(100000.0), float(1e6), float(0.0)],
+                "100000 1e+06 0",
+            ),
+            (
+                "%g %.3g %#g",
+                &[float(0.0001), float(999.9), float(1.0)],
+                "0.0001 1e+03 1.00000",
+            ),
+            (
+                "%f %F",
+                &[float(f64::NEG_INFINITY), float(f64::NAN)],
+                "-inf NAN",
+            ),
+            (
+                "%a %.1a %a",
+                &[float(1.0), float(1.96875), float(0.75)],
+                "0x1p+0 0x2.0p+0 0x1.8p-1",
+            ),
             ("%y and 100%", &[], "%y and 100%"),
         ];
         for (template, arguments, expected) in cases {

@@ -27,7 +27,10 @@ struct Queue {
 
 impl Queue {
     fn take(&self) -> Option<Range<u64>> {
-        let (start, end) = (self.next.fetch_add(self.batch, Relaxed), self.end.load(Relaxed));
+        let (start, end) = (
+            self.next.fetch_add(self.batch, Relaxed),
+            self.end.load(Relaxed),
+        );
         (start < end).then(|| start..end.min(start + self.batch))
     }
 
@@ -48,7 +51,11 @@ pub(super) fn run(world: &World, sole: &mut Sole, watch: Option<Watch>) -> Resul
         Some(cores) => cores.get(),
         None => std::thread::available_parallelism().map_or(1, usize::from),
     };
-    let mode = if cores > 1 { Mode::Probing } else { Mode::Alone };
+    let mode = if cores > 1 {
+        Mode::Probing
+    } else {
+        Mode::Alone
+    };
     // The coercion shortens the observer's own lifetime to this call's.
     let watch = watch.map(|watch| watch as Watch);
     let mut first = Worker::new(world, mode, Some(sole), watch);
@@ -64,7 +71,10 @@ pub(super) fn run(world: &World, sole: &mut Sole, watch: Option<Watch>) -> Resul
         end: world.blocks.into(),
         batch: (next * BATCH_STEPS / first.budget.steps.max(1)).max(1),
     };
-    let helpers = (world.blocks - next).div_ceil(queue.batch).min(cores as u64) - 1;
+    let helpers = (world.blocks - next)
+        .div_ceil(queue.batch)
+        .min(cores as u64)
+        - 1;
     let others = std::thread::scope(|scope| {
         let help = || {
             let mut worker = Worker::new(world, Mode::Parallel, None, None);

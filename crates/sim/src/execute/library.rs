@@ -31,7 +31,10 @@ impl Arguments for ArgumentList<'_, '_, '_, '_> {
 
     fn next(&mut self, bytes: usize) -> Result<u64, u64> {
         let address = self.next.wrapping_add(bytes as u64 - 1) & !(bytes as u64 - 1);
-        let found = self.turn.peek(self.lane, address).and_then(|all| all.get(..bytes));
+        let found = self
+            .turn
+            .peek(self.lane, address)
+            .and_then(|all| all.get(..bytes));
         let mut word = [0; 8];
         word[..bytes].copy_from_slice(found.ok_or(address)?);
         (self.next, self.count) = (address + bytes as u64, self.count + 1);
@@ -85,9 +88,15 @@ impl Turn<'_, '_, '_> {
         if template == 0 {
             return u64::MAX;
         }
-        let mut list = ArgumentList { turn: self, lane, next, count: 0 };
+        let mut list = ArgumentList {
+            turn: self,
+            lane,
+            next,
+            count: 0,
+        };
         let template = self.string(lane, template, limits::PRINTED_BYTES);
-        let text = template.and_then(|template| Ok((template.len(), format::c(template, &mut list)?)));
+        let text =
+            template.and_then(|template| Ok((template.len(), format::c(template, &mut list)?)));
         let count = list.count;
         match (text, &mut self.worker.sole) {
             (Err(address), _) => self.stray(lane, address, &Shape::plain(None, 1), Operation::Read),
@@ -107,21 +116,32 @@ impl Turn<'_, '_, '_> {
         let heap = sole.heap.as_mut()?;
         let offset = heap.allocate(bytes, &mut self.worker.budget.steps)?;
         let address = heap.address + offset;
-        sole.initialized[region].as_mut()?.clear(offset..offset + bytes);
+        sole.initialized[region]
+            .as_mut()?
+            .clear(offset..offset + bytes);
         self.worker.budget.steps += bytes / 64;
         let _ = lane;
         Some(address)
     }
 
     fn free(&mut self, lane: usize, address: u64) {
-        let heap = self.worker.sole.as_mut().and_then(|sole| sole.heap.as_mut());
-        if address == 0 || heap.is_some_and(|heap| heap.release(address.wrapping_sub(heap.address))) {
+        let heap = self
+            .worker
+            .sole
+            .as_mut()
+            .and_then(|sole| sole.heap.as_mut());
+        if address == 0 || heap.is_some_and(|heap| heap.release(address.wrapping_sub(heap.address)))
+        {
             return;
         }
         self.fail(lane, Cause::Free, None, |_| {
             let message = "a thread frees memory that is not allocated";
-            Complaint::new(Kind::OutOfBounds, message, format!("frees the address {address:#x}"))
-                .help("free only what a kernel allocated, and free it once")
+            Complaint::new(
+                Kind::OutOfBounds,
+                message,
+                format!("frees the address {address:#x}"),
+            )
+            .help("free only what a kernel allocated, and free it once")
         });
     }
 

@@ -33,7 +33,10 @@ impl Stacks {
     pub fn variable_near(&self, lane: usize, address: u64) -> Option<(Range<u64>, i64)> {
         let local = address.wrapping_sub(LOCAL_WINDOW);
         let number = local.wrapping_add(LOCAL_SPACING / 2) / LOCAL_SPACING;
-        let bytes = self.variables.get(lane)?.get(usize::try_from(number.checked_sub(1)?).ok()?)?;
+        let bytes = self
+            .variables
+            .get(lane)?
+            .get(usize::try_from(number.checked_sub(1)?).ok()?)?;
         let offset = local.wrapping_sub(number * LOCAL_SPACING) as i64;
         Some((bytes.start.into()..bytes.end.into(), offset))
     }
@@ -46,7 +49,9 @@ impl Stacks {
         self.variables.resize(WARP, Vec::new());
         let top = self.variables[lane].last().map_or(0, |last| last.end);
         let start = u64::from(top).next_multiple_of(16);
-        let end = start.checked_add(size).filter(|end| *end <= limits::STACK_BYTES)?;
+        let end = start
+            .checked_add(size)
+            .filter(|end| *end <= limits::STACK_BYTES)?;
         if self.depth(lane) == LOCAL_OBJECTS {
             return None;
         }

@@ -33,7 +33,11 @@ impl<'a> Worker<'a, '_> {
                     pc: self.world.user_pc(strand.pc, &callers),
                 };
                 let location = &self.world.program.sites[culprit.pc as usize].location;
-                all.push(Waiter { culprit, location, strand });
+                all.push(Waiter {
+                    culprit,
+                    location,
+                    strand,
+                });
             }
         }
         all.sort_by_key(|waiter| waiter.culprit.thread);
@@ -44,7 +48,9 @@ impl<'a> Worker<'a, '_> {
     fn beside(&self, culprit: Culprit, text: impl FnOnce(String) -> String) -> Label {
         let who = self.world.thread(culprit.block, culprit.thread);
         Label {
-            location: self.world.program.sites[culprit.pc as usize].location.clone(),
+            location: self.world.program.sites[culprit.pc as usize]
+                .location
+                .clone(),
             thread: Some(who),
             text: text(thread(who)),
         }
@@ -56,7 +62,9 @@ impl<'a> Worker<'a, '_> {
         let mut strands = each_lane(warps).flat_map(|warp| {
             let warp = &block.warps[warp];
             let is_called = |strand: &Strand| warp.meetings[strand.meeting as usize].calls > 0;
-            warp.at_barrier.iter().map(move |strand| (strand.pc, is_called(strand)))
+            warp.at_barrier
+                .iter()
+                .map(move |strand| (strand.pc, is_called(strand)))
         });
         let Some((pc, _)) = strands.clone().next() else {
             return;
@@ -69,28 +77,48 @@ impl<'a> Worker<'a, '_> {
         let waiters = self.waiters(block, warps, |warp| &warp.at_barrier);
         let first = waiters[0];
         let is_aligned = |waiter: &Waiter| barrier_of(world.program, &waiter.strand).aligned;
-        let mut strays = waiters.iter().filter(|other| other.location != first.location);
+        let mut strays = waiters
+            .iter()
+            .filter(|other| other.location != first.location);
         if let Some(other) = strays.find(|other| is_aligned(other) || is_aligned(&first)) {
             let message = "the threads of a block wait at different barriers";
             let label = self.beside(other.culprit, |who| format!("... while {who} waits here"));
-            self.faults.add(world, Cause::Barriers, None, first.culprit, 1, || {
-                Complaint::new(Kind::BarrierDivergence, message, "waits here ...")
-                    .label(label)
-                    .note("a GPU may hang, or take the two for one")
-                    .help(SAME_BARRIER)
-            });
+            self.faults
+                .add(world, Cause::Barriers, None, first.culprit, 1, || {
+                    Complaint::new(Kind::BarrierDivergence, message, "waits here ...")
+                        .label(label)
+                        .note("a GPU may hang, or take the two for one")
+                        .help(SAME_BARRIER)
+                });
         } else if let Some(returned) = returned {
             let (thread, pc) = returned.first;
-            let leaver = Culprit { thread, pc, ..first.culprit };
-            let label = self.beside(leaver, |who| format!("... for {who}, which turned away here"));
-            let message = "some threads of a block return before a barrier";
-            self.faults.add(world, Cause::Returned, None, first.culprit, returned.count, || {
-                Complaint::new(Kind::BarrierDivergence, message, "would wait here ...")
-                    .severity(Severity::Warning)
-                    .label(label)
-                    .note("a GPU goes on without them, but what they were to store stays undone")
-                    .help("keep every thread until the last barrier, and guard only its accesses")
+            let leaver = Culprit {
+                thread,
+                pc,
+                ..first.culprit
+            };
+            let label = self.beside(leaver, |who| {
+                format!("... for {who}, which turned away here")
             });
+            let message = "some threads of a block return before a barrier";
+            self.faults.add(
+                world,
+                Cause::Returned,
+                None,
+                first.culprit,
+                returned.count,
+                || {
+                    Complaint::new(Kind::BarrierDivergence, message, "would wait here ...")
+                        .severity(Severity::Warning)
+                        .label(label)
+                        .note(
+                            "a GPU goes on without them, but what they were to store stays undone",
+                        )
+                        .help(
+                            "keep every thread until the last barrier, and guard only its accesses",
+                        )
+                },
+            );
         }
     }
 
@@ -111,7 +139,10 @@ impl<'a> Worker<'a, '_> {
         };
         let message = "the threads of a block wait for one another for ever";
         let mut complaint = Complaint::new(Kind::BarrierDivergence, message, deed).help(help);
-        if let Some(other) = waiters.iter().find(|other| other.location != first.location) {
+        if let Some(other) = waiters
+            .iter()
+            .find(|other| other.location != first.location)
+        {
             let label = self.beside(other.culprit, |who| format!("{who} waits here instead"));
             complaint = complaint.label(label);
         }
@@ -122,7 +153,9 @@ impl<'a> Worker<'a, '_> {
                 complaint = complaint.note(note);
             }
         }
-        (self.faults).add(self.world, Cause::Deadlock, None, first.culprit, 1, || complaint);
+        (self.faults).add(self.world, Cause::Deadlock, None, first.culprit, 1, || {
+            complaint
+        });
     }
 
     pub fn report_step_limit(&mut self, block: &Block) {
@@ -130,17 +163,27 @@ impl<'a> Worker<'a, '_> {
         let Some(first) = running.first() else {
             return;
         };
-        let threads = running.iter().map(|one| one.strand.lanes.count_ones()).sum();
+        let threads = running
+            .iter()
+            .map(|one| one.strand.lanes.count_ones())
+            .sum();
         let (world, limit) = (self.world, self.budget.limit);
         let unfinished = counted(world.blocks.saturating_sub(self.ended), "block");
-        self.faults.add(world, Cause::StepLimit, None, first.culprit, threads, || {
-            let message = format!("a block is still running after {} steps", amount(limit));
-            Complaint::new(Kind::StepLimit, message, "is here")
+        self.faults.add(
+            world,
+            Cause::StepLimit,
+            None,
+            first.culprit,
+            threads,
+            || {
+                let message = format!("a block is still running after {} steps", amount(limit));
+                Complaint::new(Kind::StepLimit, message, "is here")
                 .note(format!("the launch was stopped with {unfinished} unfinished"))
                 .help(
                     "check that this loop can end, and that what it waits for gets written; if it \
                      is only long, raise the step limit",
                 )
-        });
+            },
+        );
     }
 }

@@ -17,14 +17,22 @@ pub(super) fn signed_amount(number: i64) -> String {
 
 /// What an index that is this far off most likely went through.
 pub(super) fn wrap_note(index: i64) -> Option<String> {
-    let below = (1_i64 << 32).checked_sub(index).filter(|below| (1..1 << 20).contains(below))?;
-    Some(format!("that is -{} in 32 bits: a subtraction went below zero", amount(below as u64)))
+    let below = (1_i64 << 32)
+        .checked_sub(index)
+        .filter(|below| (1..1 << 20).contains(below))?;
+    Some(format!(
+        "that is -{} in 32 bits: a subtraction went below zero",
+        amount(below as u64)
+    ))
 }
 
 pub(super) fn bounds_help(index: i64, length: u64) -> String {
     match index < 0 || wrap_note(index).is_some() {
         true => "test for the edge before subtracting from the index".to_owned(),
-        false => format!("guard the access, so that the index stays below {}", amount(length)),
+        false => format!(
+            "guard the access, so that the index stays below {}",
+            amount(length)
+        ),
     }
 }
 
@@ -54,13 +62,20 @@ impl Turn<'_, '_, '_> {
             Operation::Write => "writes",
             Operation::Atomic => "updates",
         };
-        let stray = Stray { lane, address, bytes: shape.bytes(), verb };
+        let stray = Stray {
+            lane,
+            address,
+            bytes: shape.bytes(),
+            verb,
+        };
         let world = self.worker.world;
         let Some(region) = world.region_near(address) else {
             return self.fail(lane, Cause::Nowhere, None, |turn| turn.nowhere(&stray));
         };
         let Some((size, offset)) = self.variable_near(region, &stray) else {
-            return self.fail(lane, Cause::Nowhere, Some(region), |turn| turn.gone(region, &stray));
+            return self.fail(lane, Cause::Nowhere, Some(region), |turn| {
+                turn.gone(region, &stray)
+            });
         };
         if !is_allowed(shape, operation, world.regions[region].space) {
             let complaint = |turn: &Self| turn.wrong_space(region, shape, &stray);
@@ -83,7 +98,13 @@ impl Turn<'_, '_, '_> {
             let (bytes, offset) = self.warp.stacks.variable_near(stray.lane, stray.address)?;
             Some((size(&bytes), offset))
         } else if Some(region) == world.heap_region {
-            let bytes = self.worker.sole.as_ref()?.heap.as_ref()?.block_near(offset)?;
+            let bytes = self
+                .worker
+                .sole
+                .as_ref()?
+                .heap
+                .as_ref()?
+                .block_near(offset)?;
             Some((size(&bytes), offset.wrapping_sub(bytes.start) as i64))
         } else {
             Some((world.regions[region].size, offset as i64))
@@ -105,7 +126,10 @@ impl Turn<'_, '_, '_> {
     /// The size of a region's elements, and what to call one.
     fn unit(&self, region: usize) -> (u64, &'static str) {
         match self.title(region) {
-            (_, Some(_)) => (self.worker.world.regions[region].element.size.into(), "element"),
+            (_, Some(_)) => (
+                self.worker.world.regions[region].element.size.into(),
+                "element",
+            ),
             (_, None) => (1, "byte"),
         }
     }
@@ -113,7 +137,9 @@ impl Turn<'_, '_, '_> {
     fn outside(&self, region: usize, size: u64, offset: i64, stray: &Stray) -> Complaint {
         let ((title, name), (unit, noun)) = (self.title(region), self.unit(region));
         let first = offset.div_euclid(unit as i64);
-        let last = offset.wrapping_add(stray.bytes as i64 - 1).div_euclid(unit as i64);
+        let last = offset
+            .wrapping_add(stray.bytes as i64 - 1)
+            .div_euclid(unit as i64);
         let (verb, length) = (stray.verb, size / unit);
         let side = match offset < 0 {
             true => "before the start",
@@ -121,11 +147,19 @@ impl Turn<'_, '_, '_> {
         };
         let what = match first == last {
             true => format!("{noun} {}", signed_amount(first)),
-            false => format!("{noun}s {} to {}", signed_amount(first), signed_amount(last)),
+            false => format!(
+                "{noun}s {} to {}",
+                signed_amount(first),
+                signed_amount(last)
+            ),
         };
         let message = format!("a thread {verb} {side} of {title}");
         let deed = format!("{verb} {what}, but {title} has {}", counted(length, noun));
-        let culprit = if offset < 0 { first } else { first.max(length as i64) };
+        let culprit = if offset < 0 {
+            first
+        } else {
+            first.max(length as i64)
+        };
         let mut complaint = Complaint::new(Kind::OutOfBounds, message, deed)
             .at(name, Some(culprit))
             .help(bounds_help(first, length));
@@ -138,11 +172,18 @@ impl Turn<'_, '_, '_> {
             return complaint;
         }
         let hit = own.hardware_address.wrapping_add_signed(offset);
-        let mut shared = world.regions.iter().filter(|other| other.space == Space::Shared);
-        if let Some(other) = shared.find(|other| hit.wrapping_sub(other.hardware_address) < other.size)
+        let mut shared = world
+            .regions
+            .iter()
+            .filter(|other| other.space == Space::Shared);
+        if let Some(other) =
+            shared.find(|other| hit.wrapping_sub(other.hardware_address) < other.size)
             && other.hardware_address != own.hardware_address
         {
-            let note = format!("a GPU would silently use a neighbour, such as `{}`", other.name);
+            let note = format!(
+                "a GPU would silently use a neighbour, such as `{}`",
+                other.name
+            );
             complaint = complaint.note(note);
         }
         let is_dynamic = own.hardware_address == world.program.shared.dynamic_offset;
@@ -170,7 +211,9 @@ impl Turn<'_, '_, '_> {
             0 | 1 => format!("keep the address a multiple of {bytes}"),
             count => format!("start at a multiple of {count} {noun}s, or access them one by one"),
         };
-        Complaint::new(Kind::Misaligned, message, deed).at(name, Some(element)).help(help)
+        Complaint::new(Kind::Misaligned, message, deed)
+            .at(name, Some(element))
+            .help(help)
     }
 
     fn wrong_space(&self, region: usize, shape: &Shape, stray: &Stray) -> Complaint {
@@ -192,7 +235,9 @@ impl Turn<'_, '_, '_> {
         };
         let message = format!("a thread {verb} {title} {problem}");
         let deed = format!("{verb} an address in {}", memory_name(space));
-        Complaint::new(Kind::OutOfBounds, message, deed).at(name, None).help(help)
+        Complaint::new(Kind::OutOfBounds, message, deed)
+            .at(name, None)
+            .help(help)
     }
 
     /// A local variable or a heap block that is not there.
@@ -207,22 +252,30 @@ impl Turn<'_, '_, '_> {
                 "check the index, and that the allocation has not been freed",
             ),
         };
-        self.at_address(format!("a thread {} {what}", stray.verb), stray).help(help)
+        self.at_address(format!("a thread {} {what}", stray.verb), stray)
+            .help(help)
     }
 
     fn nowhere(&self, stray: &Stray) -> Complaint {
         let start = address::nearest_start(stray.address);
         let (what, help) = if stray.address < 1 << 24 {
-            ("through a null pointer", "give this pointer a buffer, or test it for null")
+            (
+                "through a null pointer",
+                "give this pointer a buffer, or test it for null",
+            )
         } else if address::was_allocated(start, self.worker.world.allocations_made) {
-            ("memory that has been freed", "keep the buffer until the launch has ended")
+            (
+                "memory that has been freed",
+                "keep the buffer until the launch has ended",
+            )
         } else {
             (
                 "an address that is in no buffer",
                 "check the index, and that the pointer is to the device's memory, not the host's",
             )
         };
-        self.at_address(format!("a thread {} {what}", stray.verb), stray).help(help)
+        self.at_address(format!("a thread {} {what}", stray.verb), stray)
+            .help(help)
     }
 
     fn at_address(&self, message: String, stray: &Stray) -> Complaint {

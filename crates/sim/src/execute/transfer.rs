@@ -26,7 +26,11 @@ fn is_uniform(target: &Target, offsets: &Lanes<u64>) -> bool {
     let first = offsets.0[0];
     first == offsets.0[WARP - 1]
         && target.stride == 0
-        && offsets.0.iter().fold(0, |bits, offset| bits | offset ^ first) == 0
+        && offsets
+            .0
+            .iter()
+            .fold(0, |bits, offset| bits | offset ^ first)
+            == 0
 }
 
 /// Reads one element of the access in every lane.
@@ -50,7 +54,12 @@ unsafe fn gather<T: Copy + Default>(
         values = [read(target.place(offsets, 0)); WARP];
     } else if element == 0 && is_dense(target, offsets, size_of::<T>() as u64) {
         // SAFETY: these are the 32 lanes' places, end to end.
-        values = unsafe { target.place(offsets, 0).cast::<[T; WARP]>().read_unaligned() };
+        values = unsafe {
+            target
+                .place(offsets, 0)
+                .cast::<[T; WARP]>()
+                .read_unaligned()
+        };
     } else {
         for (value, offset) in values.iter_mut().zip(&offsets.0) {
             *value = read(target.base.wrapping_add(*offset as usize));
@@ -86,7 +95,10 @@ unsafe fn scatter<T: Copy + PartialEq>(
         return unchanged;
     }
     for lane in each_lane(target.lanes) {
-        let place = target.place(offsets, lane).cast::<T>().wrapping_add(element);
+        let place = target
+            .place(offsets, lane)
+            .cast::<T>()
+            .wrapping_add(element);
         // SAFETY: by the caller's promise, the lane's place has room for the element.
         unsafe {
             if compare {
@@ -143,7 +155,10 @@ impl Turn<'_, '_, '_> {
             blend(&mut file.narrow[slot].0, &values, target.lanes);
         }
         if shape.ordering != Ordering::Weak && target.space != Space::Local {
-            self.polled(offsets.0[target.first_lane()], target.space == Space::Global);
+            self.polled(
+                offsets.0[target.first_lane()],
+                target.space == Space::Global,
+            );
         }
         self.tell_access(target, offsets, shape, Operation::Read, (0, 0));
     }
@@ -199,7 +214,13 @@ impl Turn<'_, '_, '_> {
                 }
             };
         }
-        self.tell_access(target, offsets, shape, Operation::Write, (target.lanes, unchanged));
+        self.tell_access(
+            target,
+            offsets,
+            shape,
+            Operation::Write,
+            (target.lanes, unchanged),
+        );
     }
 }
 

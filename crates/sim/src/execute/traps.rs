@@ -11,7 +11,8 @@ use crate::registers::{Mask, each_lane};
 /// A message is cut off after this many bytes.
 pub(super) const MESSAGE_BYTES: usize = 1000;
 
-const PANIC_HELP: &str = "find out why this thread gets here; on a GPU a panic ends the whole launch";
+const PANIC_HELP: &str =
+    "find out why this thread gets here; on a GPU a panic ends the whole launch";
 
 impl Turn<'_, '_, '_> {
     pub fn trap(&mut self, op: &Op, trap: Trap, mask: Mask) {
@@ -21,12 +22,19 @@ impl Turn<'_, '_, '_> {
         }
         for lane in each_lane(mask) {
             let wide = &self.warp.registers.wide;
-            let [a, b, c, d, e, _] = op.slots.map(|slot| wide.get(slot as usize).map_or(0, |r| r.0[lane]));
+            let [a, b, c, d, e, _] = op
+                .slots
+                .map(|slot| wide.get(slot as usize).map_or(0, |r| r.0[lane]));
             let is_view = matches!(trap, Trap::Bounds | Trap::Bounds2);
             let region = self.worker.world.region_near(a).filter(|_| is_view);
-            let cause = if is_view { Cause::Outside } else { Cause::Panic };
+            let cause = if is_view {
+                Cause::Outside
+            } else {
+                Cause::Panic
+            };
             self.fail(lane, cause, region, |turn| match trap {
-                Trap::Bare => Complaint::new(Kind::Panic, "a thread panics", "reaches a trap").help(PANIC_HELP),
+                Trap::Bare => Complaint::new(Kind::Panic, "a thread panics", "reaches a trap")
+                    .help(PANIC_HELP),
                 Trap::Panic => turn.panic(lane, a, b),
                 Trap::Index => index(a as i64, b),
                 Trap::Range => range(a, b, c),
@@ -63,7 +71,12 @@ impl Turn<'_, '_, '_> {
         with_advice(complaint.at(name, Some(index)), index, length)
     }
 
-    fn bounds2(&self, region: Option<usize>, [row, column]: [i64; 2], [rows, columns]: [u64; 2]) -> Complaint {
+    fn bounds2(
+        &self,
+        region: Option<usize>,
+        [row, column]: [i64; 2],
+        [rows, columns]: [u64; 2],
+    ) -> Complaint {
         let (title, name) = self.view_title(region);
         let deed = format!(
             "asks for row {}, column {}, but {title} has {} and {}",
@@ -79,13 +92,16 @@ impl Turn<'_, '_, '_> {
         let element = row.wrapping_mul(columns as i64).wrapping_add(column);
         let message = format!("a thread reaches a {axis} outside {title}");
         let complaint = Complaint::new(Kind::OutOfBounds, message, deed).at(name, Some(element));
-        with_advice(complaint, index, extent).help(bounds_help(index, extent).replace("index", axis))
+        with_advice(complaint, index, extent)
+            .help(bounds_help(index, extent).replace("index", axis))
     }
 }
 
 fn with_advice(complaint: Complaint, index: i64, length: u64) -> Complaint {
     let complaint = complaint.help(bounds_help(index, length));
-    wrap_note(index).into_iter().fold(complaint, Complaint::note)
+    wrap_note(index)
+        .into_iter()
+        .fold(complaint, Complaint::note)
 }
 
 fn index(index: i64, length: u64) -> Complaint {
@@ -94,14 +110,25 @@ fn index(index: i64, length: u64) -> Complaint {
         "a thread panics: index out of bounds: the length is {} but the index is {shown}",
         amount(length)
     );
-    let complaint = Complaint::new(Kind::Panic, message, format!("asks for element {shown} of {elements}"));
+    let complaint = Complaint::new(
+        Kind::Panic,
+        message,
+        format!("asks for element {shown} of {elements}"),
+    );
     with_advice(complaint.at(None, Some(index)), index, length)
 }
 
 fn range(start: u64, end: u64, length: u64) -> Complaint {
-    let range = format!("{}..{}", signed_amount(start as i64), signed_amount(end as i64));
+    let range = format!(
+        "{}..{}",
+        signed_amount(start as i64),
+        signed_amount(end as i64)
+    );
     let (problem, help) = match start > end && end != length {
-        true => ("starts after its end".to_owned(), "keep the start at or below the end"),
+        true => (
+            "starts after its end".to_owned(),
+            "keep the start at or below the end",
+        ),
         false => (
             format!("does not fit a slice of {}", counted(length, "element")),
             "guard the range, or clamp it to the slice's length",

@@ -24,7 +24,9 @@ pub(super) struct Turn<'t, 'a, 'm> {
 
 pub(super) enum Outcome {
     Preempted,
-    Polling { global: bool },
+    Polling {
+        global: bool,
+    },
     /// All its threads wait for other threads.
     Blocked,
     Ended,
@@ -179,7 +181,11 @@ impl Turn<'_, '_, '_> {
                 blend(&mut self.warp.registers.narrow[slot].0, &active, mask);
             }
             Action::Clock => {
-                let time = self.worker.budget.steps.wrapping_add(self.worker.clock_offset);
+                let time = self
+                    .worker
+                    .budget
+                    .steps
+                    .wrapping_add(self.worker.clock_offset);
                 blend(&mut self.warp.registers.wide[slot].0, &[time; WARP], mask);
             }
             Action::Sleep => {
@@ -212,7 +218,10 @@ impl Turn<'_, '_, '_> {
 
     pub fn hand_on(&mut self) -> Strand {
         let lanes = std::mem::take(&mut self.strand.lanes);
-        Strand { lanes, ..self.strand }
+        Strand {
+            lanes,
+            ..self.strand
+        }
     }
 
     #[inline(never)]
@@ -225,7 +234,12 @@ impl Turn<'_, '_, '_> {
             parts.reverse();
         }
         for (pc, lanes) in parts {
-            self.warp.ready.push(Strand { pc, lanes, meeting, ..strand });
+            self.warp.ready.push(Strand {
+                pc,
+                lanes,
+                meeting,
+                ..strand
+            });
         }
         false
     }
@@ -233,8 +247,14 @@ impl Turn<'_, '_, '_> {
     fn exit(&mut self) {
         let lanes = self.strand.lanes;
         self.finish_copies(lanes, None);
-        let first = (self.thread_number(lanes.trailing_zeros() as usize), self.strand.branch);
-        let returned = self.block.returned.get_or_insert(Returned { count: 0, first });
+        let first = (
+            self.thread_number(lanes.trailing_zeros() as usize),
+            self.strand.branch,
+        );
+        let returned = self
+            .block
+            .returned
+            .get_or_insert(Returned { count: 0, first });
         returned.count += lanes.count_ones();
         returned.first = returned.first.min(first);
         self.retire(lanes, false);

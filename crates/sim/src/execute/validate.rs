@@ -25,7 +25,9 @@ fn shape(kernel: &str, signature: &Signature, launch: &Launch) -> Option<String>
         for ((axis, extent), most) in ["x", "y", "z"].into_iter().zip(extents).zip(most) {
             if !(1..=most).contains(&extent) {
                 let (extent, most) = (amount(extent.into()), amount(most.into()));
-                return Some(format!("the {what}'s {axis} is {extent}; it must be from 1 to {most}"));
+                return Some(format!(
+                    "the {what}'s {axis} is {extent}; it must be from 1 to {most}"
+                ));
             }
         }
     }
@@ -34,9 +36,13 @@ fn shape(kernel: &str, signature: &Signature, launch: &Launch) -> Option<String>
     let most = own_limit.min(limits::BLOCK_THREADS);
     if threads > most {
         let (threads, most) = (amount(threads), amount(most));
-        return Some(format!("a block has {threads} threads; `{kernel}` allows {most}"));
+        return Some(format!(
+            "a block has {threads} threads; `{kernel}` allows {most}"
+        ));
     }
-    let [x, y, z] = signature.required_block.filter(|block| *block != launch.block)?;
+    let [x, y, z] = signature
+        .required_block
+        .filter(|block| *block != launch.block)?;
     Some(format!("`{kernel}` needs blocks of {x}x{y}x{z} threads"))
 }
 
@@ -49,7 +55,9 @@ fn shared_memory(kernel: &str, signature: &Signature, launch: &Launch) -> Option
     ];
     let (what, bytes, most) = needs.into_iter().find(|(_, bytes, most)| bytes > most)?;
     let (bytes, most) = (amount(bytes), amount(most));
-    Some(format!("a block of `{kernel}` needs {bytes} bytes of {what} memory; the limit is {most}"))
+    Some(format!(
+        "a block of `{kernel}` needs {bytes} bytes of {what} memory; the limit is {most}"
+    ))
 }
 
 fn arguments(
@@ -61,13 +69,17 @@ fn arguments(
     let (wanted, given) = (signature.parameters.len(), launch.arguments.len());
     if wanted != given {
         let wanted = counted(wanted as u64, "argument");
-        return Some(format!("`{kernel}` takes {wanted}, but the launch has {given}"));
+        return Some(format!(
+            "`{kernel}` takes {wanted}, but the launch has {given}"
+        ));
     }
     for (parameter, argument) in signature.parameters.iter().zip(&launch.arguments) {
         if argument.len() != parameter.size as usize {
             let (name, size) = (&parameter.name, counted(parameter.size.into(), "byte"));
             let given = argument.len();
-            return Some(format!("`{name}` of `{kernel}` has {size}, but its argument has {given}"));
+            return Some(format!(
+                "`{name}` of `{kernel}` has {size}, but its argument has {given}"
+            ));
         }
     }
     launch.buffers.iter().find_map(|buffer| {

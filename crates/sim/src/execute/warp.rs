@@ -161,7 +161,12 @@ impl Warp {
     pub fn callers(&self, mut meeting: u32, callers: &mut Vec<u32>) {
         callers.clear();
         while self.meetings[meeting as usize].calls > 0 {
-            let Meeting { parent, join, resume, .. } = self.meetings[meeting as usize];
+            let Meeting {
+                parent,
+                join,
+                resume,
+                ..
+            } = self.meetings[meeting as usize];
             if join == NOWHERE {
                 callers.push(resume - 1);
             }
@@ -254,8 +259,11 @@ impl Warp {
     /// Sends on the lanes of the innermost meeting that is this many turns old, if any wait there.
     pub fn stop_waiting(&mut self, age: u64) -> bool {
         let meetings = self.meetings.iter().zip(0..);
-        let overdue = meetings.filter(|(one, _)| one.arrived != 0 && self.turns - one.opened >= age);
-        let innermost = overdue.max_by_key(|(one, _)| one.depth).map(|(_, index)| index);
+        let overdue =
+            meetings.filter(|(one, _)| one.arrived != 0 && self.turns - one.opened >= age);
+        let innermost = overdue
+            .max_by_key(|(one, _)| one.depth)
+            .map(|(_, index)| index);
         innermost.map(|index| self.send_on(index)).is_some()
     }
 }

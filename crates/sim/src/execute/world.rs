@@ -5,9 +5,7 @@ use crate::memory::{Allocation, Heap, Memory, address};
 use crate::observe::{Initialized, Region};
 use crate::program::{Pinned, Program, Special};
 use crate::registers::WARP;
-use crate::{
-    Element, Launch, LoadedModule, Options, Signature, Space, Thread, limits, names,
-};
+use crate::{Element, Launch, LoadedModule, Options, Signature, Space, Thread, limits, names};
 
 /// Where a region is, for the kernel and for the host.
 #[derive(Clone, Copy)]
@@ -80,7 +78,13 @@ impl<'a> World<'a> {
             arguments,
         };
         let (size, host) = (world.arguments.len() as u64, world.arguments.as_mut_ptr());
-        world.add("parameters", Space::Parameter, address::PARAMETERS, size, host);
+        world.add(
+            "parameters",
+            Space::Parameter,
+            address::PARAMETERS,
+            size,
+            host,
+        );
         world.add_shared(loaded);
         world.stack_region = world.regions.len();
         let (start, host) = (address::LOCAL_WINDOW, std::ptr::null_mut());
@@ -88,7 +92,11 @@ impl<'a> World<'a> {
 
         let mut initialized = Vec::from_iter(world.regions.iter().map(|_| None));
         for (&start, allocation) in &mut memory.allocations {
-            if memory.heap.as_ref().is_some_and(|heap| heap.address == start) {
+            if memory
+                .heap
+                .as_ref()
+                .is_some_and(|heap| heap.address == start)
+            {
                 world.heap_region = Some(world.regions.len());
             }
             world.add_allocation(start, allocation, signature);
@@ -100,7 +108,14 @@ impl<'a> World<'a> {
         (world, Parts { heap, initialized })
     }
 
-    fn add(&mut self, name: &str, space: Space, start: u64, size: u64, host: *mut u8) -> &mut Region {
+    fn add(
+        &mut self,
+        name: &str,
+        space: Space,
+        start: u64,
+        size: u64,
+        host: *mut u8,
+    ) -> &mut Region {
         self.areas.push(Area { start, host });
         self.regions.push_mut(Region {
             name: name.to_owned(),
@@ -117,7 +132,10 @@ impl<'a> World<'a> {
 
     fn add_shared(&mut self, loaded: &LoadedModule) {
         let (layout, variables) = (&self.program.shared, &loaded.module.0.unit.variables);
-        let dynamic = layout.dynamic.first().map(|index| (*index, layout.dynamic_offset));
+        let dynamic = layout
+            .dynamic
+            .first()
+            .map(|index| (*index, layout.dynamic_offset));
         for (position, &(index, offset)) in layout.arrays.iter().chain(&dynamic).enumerate() {
             let variable = &variables[index];
             let size = match variable.external {
@@ -222,7 +240,10 @@ impl<'a> World<'a> {
                 Special::Warp => thread / WARP as u32,
                 Special::LaneMask(parts) => {
                     let masks = [(1 << lane) - 1, 1 << lane, !1 << lane];
-                    (0..3).filter(|part| parts[*part]).map(|part| masks[part]).sum()
+                    (0..3)
+                        .filter(|part| parts[*part])
+                        .map(|part| masks[part])
+                        .sum()
                 }
                 Special::DynamicSharedBytes => self.launch.dynamic_shared_bytes,
                 Special::SharedBytes => self.shared_bytes.next_multiple_of(128) as u32,

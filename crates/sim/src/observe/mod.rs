@@ -10,7 +10,7 @@ mod trace;
 mod uninitialized;
 mod unwritten;
 mod watcher;
-mod wording;
+pub(crate) mod wording;
 
 pub(crate) use initialized::Initialized;
 pub(crate) use watcher::Watcher;

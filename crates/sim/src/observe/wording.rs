@@ -4,7 +4,7 @@ use super::{Region, Scene};
 use crate::{Location, Thread};
 
 /// Such as "100,000".
-pub(super) fn amount(number: u64) -> String {
+pub(crate) fn amount(number: u64) -> String {
     match number {
         0..1000 => number.to_string(),
         _ => format!("{},{:03}", amount(number / 1000), number % 1000),
@@ -12,7 +12,7 @@ pub(super) fn amount(number: u64) -> String {
 }
 
 /// Such as "1 block" or "4 blocks".
-pub(super) fn counted(number: u64, noun: &str) -> String {
+pub(crate) fn counted(number: u64, noun: &str) -> String {
     format!(
         "{} {noun}{}",
         amount(number),
@@ -30,13 +30,13 @@ pub(super) fn list(items: &[String]) -> String {
 }
 
 /// Such as "thread (5,2,0)".
-pub(super) fn thread(thread: Thread) -> String {
+pub(crate) fn thread(thread: Thread) -> String {
     let [x, y, z] = thread.thread;
     format!("thread ({x},{y},{z})")
 }
 
 /// Such as "thread (5,2,0) of block (0,0,0)".
-pub(super) fn thread_of_block(who: Thread) -> String {
+pub(crate) fn thread_of_block(who: Thread) -> String {
     let [x, y, z] = who.block;
     format!("{} of block ({x},{y},{z})", thread(who))
 }
