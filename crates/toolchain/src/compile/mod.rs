@@ -48,6 +48,12 @@ pub fn compile(folder: impl AsRef<Path>, options: &CompileOptions) -> Result<Com
         timeout: options.timeout,
     };
     let output = job.run()?;
+    if output.modules.is_empty() {
+        let folder = folder.as_ref().display();
+        return Err(Error::Input(format!(
+            "the crate in {folder} has no `#[kernel]` function"
+        )));
+    }
     let mut sources = Vec::new();
     for file in output
         .inputs
@@ -98,18 +104,19 @@ impl Job<'_> {
         let library = &staged.library;
         files::remove(&release.join(format!("deps/{library}.ptx")))?;
 
-        let ptx = slot.path("out.ptx");
+        let (ptx, cache) = (slot.path("out.ptx"), home.builds().join("nvvm"));
         let mut command = slot.command("ptx-build", self.timeout)?;
         command
             .arg(&ptx)
             .args(["--quiet", "--offline", "--color=never", "--manifest-path"]);
         command
             .arg(staged.folder.join("Cargo.toml"))
-            .env("WARPLAB_NVVM_CACHE", home.builds().join("nvvm"));
+            .env("WARPLAB_NVVM_CACHE", &cache);
         command.env("WARPLAB_SPLIT", if self.checked_in { "1" } else { "0" });
         let start = Instant::now();
         let built = crate::process::output(&mut command)?;
         let messages = String::from_utf8_lossy(&built.stderr);
+        forget_oldest(&cache);
         if !built.status.success() {
             return Err(match self.timeout {
                 Some(limit) if start.elapsed() >= limit => Error::Timeout(limit),
@@ -117,7 +124,7 @@ impl Job<'_> {
             });
         }
         Ok(Output {
-            modules: tidy::modules(&files::read_text(&ptx)?, library),
+            modules: tidy::modules(&files::read_text(&ptx)?),
             inputs: inputs(&release.join(format!("{library}.d")), &slot)?,
             lock_file,
             warnings: messages::warnings(&messages),
@@ -146,4 +153,14 @@ fn inputs(rule: &Path, slot: &Slot) -> Result<Vec<PathBuf>> {
     inputs.sort();
     inputs.dedup();
     Ok(inputs)
+}
+
+/// Keeps the cache of libnvvm's results from growing without end. A failure costs only disk space.
+fn forget_oldest(cache: &Path) {
+    const KEPT: usize = 1000;
+    let mut results = files::entries(cache).unwrap_or_default();
+    results.sort_by_cached_key(|file| file.metadata().and_then(|file| file.modified()).ok());
+    for file in results.iter().rev().skip(KEPT) {
+        _ = files::remove(file);
+    }
 }

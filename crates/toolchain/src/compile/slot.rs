@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 const SLOTS: u32 = 4;
 
 /// About what it costs to build the dependencies again in another slot.
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(45);
 
 pub struct Slot {
     pub toolchain: PathBuf,

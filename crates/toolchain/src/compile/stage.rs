@@ -103,6 +103,7 @@ fn root_settings(cuda_std: String, macros: String) -> Table {
         // A unit for each module: small ones merged by size would let one edit change other kernels.
         [profile.release]
         codegen-units = 4096
+        lto = "off"
     }
 }
 

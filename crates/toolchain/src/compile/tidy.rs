@@ -11,10 +11,7 @@ const NAME_LABEL: &str = "$L__inlined";
 const NAME_SECTION: &str = "\t.section\t.debug_str\n\t{\n$L__inlined:\n.b8 102,110,0\n\t}\n";
 
 /// `(family, PTX)` for each module.
-pub fn modules(output: &str, library: &str) -> Vec<(String, String)> {
-    if !output.starts_with(MODULE) {
-        return vec![(library.to_owned(), tidy(output))];
-    }
+pub fn modules(output: &str) -> Vec<(String, String)> {
     let parts = output
         .split(MODULE)
         .filter_map(|part| part.split_once('\n'));

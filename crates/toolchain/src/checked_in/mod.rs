@@ -278,3 +278,6 @@ fn field<'a>(stamp: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
         .lines()
         .filter_map(move |line| line.strip_prefix(name)?.strip_prefix(' '))
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,78 @@
+//! The toolchain's own command, in a cache folder where nothing is installed.
+
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+
+use crate::{Project, assert_contains, kernel, stderr};
+use std::process::Output;
+
+fn run(project: &Project, args: &[&str]) -> Output {
+    project
+        .command(args)
+        .env("WARPLAB_HOME", project.path("new home"))
+        .output()
+        .unwrap()
+}
+
+#[test]
+fn stale_ptx_names_the_set_up_command() {
+    let stale = run(&Project::of(""), &["ptx", "k"]);
+    assert_eq!(stale.status.code(), Some(3));
+    assert_contains(&stderr(&stale), "`cargo run -p warplab-toolchain -- setup`");
+}
+
+#[test]
+fn the_set_up_lists_all_that_is_missing_before_it_starts() {
+    let project = Project::new(&[]);
+    let mut setup = project.command(&["setup", "--rust-source", "absent.tar.gz"]);
+    let refused = setup
+        .env("WARPLAB_HOME", project.path("home"))
+        .env("PATH", project.path(""))
+        .output()
+        .unwrap();
+    assert_eq!(refused.status.code(), Some(3));
+    for missing in ["`micromamba`", "`g++`", "absent.tar.gz is not a file"] {
+        assert_contains(&stderr(&refused), missing);
+    }
+    assert!(!project.path("home/work").exists());
+}
+
+#[test]
+fn a_wrong_archive_installs_nothing() {
+    let project = Project::new(&[("notes.txt", "no archive")]);
+    let mut tar = std::process::Command::new("tar");
+    assert!(
+        tar.current_dir(project.path(""))
+            .args(["-czf", "other.tar.gz", "notes.txt"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    for (file, message) in [
+        ("notes.txt", "cannot unpack"),
+        ("other.tar.gz", "the same version"),
+        ("absent", "No such file"),
+    ] {
+        let refused = run(&project, &["unpack", file]);
+        assert_eq!(refused.status.code(), Some(2));
+        assert_contains(&stderr(&refused), message);
+    }
+    assert_eq!(run(&project, &["status"]).status.code(), Some(3));
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain, and takes minutes"]
+fn a_packed_toolchain_gives_the_same_ptx_at_another_path() {
+    let project = Project::of(&format!(
+        "#![no_std]\n{}",
+        kernel("k", "[1, 2, 3][*out as usize]")
+    ));
+    let pack = || project.command(&["pack", "class.tar.gz"]).output().unwrap();
+    assert!(pack().status.success());
+    assert_contains(&stderr(&pack()), "exists already");
+    let unpacked = run(&project, &["unpack", "class.tar.gz"]);
+    assert!(unpacked.status.success(), "{}", stderr(&unpacked));
+    assert_eq!(
+        String::from_utf8(run(&project, &["build", "k"]).stdout).unwrap(),
+        project.build()
+    );
+}
