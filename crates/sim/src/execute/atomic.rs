@@ -128,7 +128,21 @@ fn add(ty: Type, a: u64, b: u64, global: bool) -> u64 {
                 sum => sum.to_bits().into(),
             }
         }
-        Type::F64 => (f64::from_bits(a) + f64::from_bits(b)).to_bits(),
+        Type::F64 => {
+            // Which NaN survives, and whether it is made quiet, depends on the space.
+            let (order, quiet) = if global {
+                ([b, a], 0)
+            } else {
+                ([a, b], 1 << 51)
+            };
+            let nan = order
+                .into_iter()
+                .find(|&bits| f64::from_bits(bits).is_nan());
+            match f64::from_bits(a) + f64::from_bits(b) {
+                sum if sum.is_nan() => nan.map_or(0xfff8 << 48, |nan| nan | quiet),
+                sum => sum.to_bits(),
+            }
+        }
         Type::F16 => match f16::from_bits(a as u16) + f16::from_bits(b as u16) {
             sum if sum.is_nan() => 0x7fff,
             sum => sum.to_bits().into(),
