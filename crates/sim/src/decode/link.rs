@@ -1,11 +1,11 @@
 //! Lays lowered functions end to end, and gives every operand its slot.
 
-use super::Context;
 use super::step::{Lowered, Step, Value};
+use super::{Context, payloads};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::observe::Site;
-use crate::program::{Action, Class, Control, NOWHERE, Op, Pinned, Program, Register};
+use crate::program::{Action, Class, Control, NOWHERE, Op, Pinned, Program, Register, Update};
 
 /// The longest straight line, so that its steps fit 16 bits.
 const LINE_OPS: usize = 255;
@@ -37,11 +37,12 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
 
     for function in &functions {
         append(&mut program, function);
-        for step in &function.steps {
+        for (step, is_payload) in function.steps.iter().zip(payloads::beside_a_tag(function)) {
             let is_examined = |value: &Value| match value {
                 Value::Virtual(register) => function.allocation.examined[*register as usize],
                 Value::Pinned(_) => true,
             };
+            let is_used = step.operands[..step.results].iter().any(is_examined);
             program.sites.push(Site {
                 location: step.place.location(unit),
                 in_user_code: step.place.in_user_code,
@@ -51,8 +52,9 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
                     step.action,
                     Action::Control(Control::Collective(kind)) if kind.is_shuffle()
                 ),
-                only_copies: matches!(step.action, Action::Load(_))
-                    && !step.operands[..step.results].iter().any(is_examined),
+                only_copies: matches!(step.action, Action::Load(_)) && !is_used,
+                may_discard: is_payload
+                    || matches!(step.action, Action::Atomic(_, Update::Exchange, _)) && !is_used,
             });
         }
     }

@@ -16,6 +16,7 @@ mod lower;
 mod memory;
 mod moves;
 mod operands;
+mod payloads;
 mod scope;
 mod step;
 

@@ -24,6 +24,10 @@ impl Gate {
         (self.waiting, self.passed, self.arrivals) = (0, 0, 0);
         self.passers.clear();
     }
+
+    fn is_for_all(&self, warps: usize) -> bool {
+        self.threads == 0 || self.threads.div_ceil(WARP as u32) as usize == warps
+    }
 }
 
 pub(super) fn barrier_of(program: &Program, strand: &Strand) -> Barrier {
@@ -94,7 +98,7 @@ impl Worker<'_, '_> {
     fn try_to_open(&mut self, block: &mut Block, number: usize) {
         let gate = &block.gates[number];
         let wanted = gate.threads.div_ceil(WARP as u32);
-        let is_open = match wanted == 0 || wanted as usize == block.warps.len() {
+        let is_open = match gate.is_for_all(block.warps.len()) {
             true => block.live & !(gate.waiting | gate.passed) == 0,
             false => gate.arrivals >= wanted,
         };
@@ -173,6 +177,7 @@ impl Worker<'_, '_> {
             .passers
             .iter()
             .map(|(warp, strand)| at(*warp, strand, &[]));
-        watch.block_synchronized(&waited.collect::<Vec<_>>(), &arrived.collect::<Vec<_>>());
+        let for_all = gate.is_for_all(block.warps.len());
+        watch.block_synchronized(&Vec::from_iter(waited), &Vec::from_iter(arrived), for_all);
     }
 }

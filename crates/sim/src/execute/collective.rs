@@ -106,7 +106,8 @@ impl Turn<'_, '_, '_> {
             let mut rest = operands.lanes;
             while let Some(first) = each_lane(rest).next() {
                 let lanes = operands.group(first) & rest;
-                self.tell(lanes, |watch, at| watch.warp_synchronized(at));
+                let ended = operands.members[first] & !self.warp.live;
+                self.tell(lanes | ended, |watch, at| watch.warp_synchronized(at));
                 rest &= !lanes;
             }
             return;

@@ -120,7 +120,9 @@ impl Turn<'_, '_, '_> {
             .as_mut()?
             .clear(offset..offset + bytes);
         self.worker.budget.steps += bytes / 64;
-        let _ = lane;
+        self.tell(1 << lane, |watch, _| {
+            watch.allocated(region, offset..offset + bytes)
+        });
         Some(address)
     }
 

@@ -32,7 +32,7 @@ use worker::{Sole, Watch};
 use world::World;
 
 /// What new shared and local memory holds: a NaN as a float, so that a stray use shows.
-const POISON: u8 = 0xff;
+pub(crate) const POISON: u8 = 0xff;
 
 pub(crate) fn launch(
     memory: &mut Memory,

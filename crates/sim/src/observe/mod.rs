@@ -6,6 +6,7 @@ mod initialized;
 mod pattern;
 mod race;
 mod scene;
+mod stacks;
 mod trace;
 mod uninitialized;
 mod unwritten;
@@ -15,7 +16,7 @@ pub(crate) mod wording;
 pub(crate) use initialized::Initialized;
 pub(crate) use watcher::Watcher;
 
-use self::scene::lanes_of;
+use self::scene::mask_where;
 use crate::registers::{Mask, WARP};
 use crate::{Element, Launch, Location, Operation, Options, Report, Space};
 
@@ -44,6 +45,8 @@ pub(crate) struct Site {
     pub is_shuffle: bool,
     /// For a load: its value is only ever stored or passed on, as when padding is copied.
     pub only_copies: bool,
+    /// Its value may be thrown away: it loads an enum's payload, or exchanges only to store.
+    pub may_discard: bool,
 }
 
 /// An allocation, a module variable, a shared array, or the threads' stacks.
@@ -120,10 +123,13 @@ pub(crate) trait Observer {
     /// A call, or the kernel's start, gave the lanes these bytes of their stacks.
     fn frame_opened(&mut self, at: At, bytes: std::ops::Range<u64>);
     fn fenced(&mut self, at: At, scope: Scope);
-    /// `bar.warp.sync` released these lanes.
+    /// `malloc` handed out these bytes, whose past is of no more interest.
+    fn allocated(&mut self, region: usize, bytes: std::ops::Range<u64>);
+    /// `bar.warp.sync` released these lanes. Those that it names and that have ended are among them.
     fn warp_synchronized(&mut self, at: At);
-    /// A block barrier released these lanes. Lanes that only arrived are in `arrived`.
-    fn block_synchronized(&mut self, waited: &[At], arrived: &[At]);
+    /// A block barrier released these lanes. Lanes that only arrived are in `arrived`. One that
+    /// is `for_all` waited for the whole block, and so for the threads that have ended too.
+    fn block_synchronized(&mut self, waited: &[At], arrived: &[At], for_all: bool);
     /// The lanes ended: normally, or by a fault that the executor reports.
     fn exited(&mut self, at: At, faulted: bool);
     /// Adds what was seen to the executor's own findings.

@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
+use super::Access;
 use super::cost::{self, Cost, SECTOR};
-use super::{Access, lanes_of};
 use crate::Space;
-use crate::registers::{Mask, WARP};
+use crate::registers::{Mask, WARP, each_lane};
 
 /// The lanes that use one address.
 #[derive(Clone, Copy)]
@@ -63,7 +63,7 @@ impl Pattern {
         self.distances = access.offsets.map(|offset| offset.wrapping_sub(self.base));
         let mut keys = [0; WARP];
         let keys = &mut keys[..self.active_lanes as usize];
-        for (key, lane) in keys.iter_mut().zip(lanes_of(lanes)) {
+        for (key, lane) in keys.iter_mut().zip(each_lane(lanes)) {
             self.active[lane] = u64::MAX;
             *key = access.offsets[lane] * WARP as u64 + lane as u64;
         }

@@ -1,7 +1,9 @@
 //! What the watchers work out from a scene: threads, lines and elements.
 
-use super::{At, Region, Scene};
-use crate::registers::{Mask, WARP};
+use std::ops::Range;
+
+use super::{Access, At, Region, Scene};
+use crate::registers::{Mask, WARP, each_lane};
 use crate::{Location, Thread};
 
 impl Scene<'_> {
@@ -72,26 +74,25 @@ impl Scene<'_> {
     }
 }
 
+impl Access<'_> {
+    pub(super) fn bytes_of(&self, lane: usize) -> Range<u64> {
+        self.offsets[lane]..self.offsets[lane] + u64::from(self.size)
+    }
+}
+
 impl Region {
     pub(super) fn element_bytes(&self) -> u64 {
         self.element.size.max(1).into()
     }
 
     /// Whether an element may rightly hold bytes with no value: padding, or an enum's unused
-    /// payload. Numbers and arrays of them have none.
+    /// payload. Numbers and arrays of them have none, but a variable of bytes may hold anything.
     pub(super) fn may_have_gaps(&self) -> bool {
-        let scalar = self
-            .element
-            .name
-            .trim_start_matches('[')
-            .split(';')
-            .next()
-            .unwrap_or("");
-        let width = scalar.strip_prefix(['u', 'i', 'f', 'b', 's']);
-        !matches!(
-            width,
-            Some("8" | "16" | "32" | "64" | "128" | "size" | "ool")
-        )
+        let name = self.element.name.trim_start_matches('[');
+        let scalar = name.split(';').next().unwrap_or(name);
+        let width = scalar.strip_prefix(['u', 'i', 'f']);
+        let is_number = matches!(width, Some("8" | "16" | "32" | "64" | "128" | "size"));
+        !is_number || self.buffer.is_none() && self.element.size == 1
     }
 }
 
@@ -111,12 +112,7 @@ fn index(number: u64, shape: [u32; 3]) -> [u32; 3] {
     .map(|part| part as u32)
 }
 
-/// The numbers of the lanes in a mask, lowest first.
-#[inline]
-pub(super) fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % WARP);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
+/// Those of the lanes for which something holds.
+pub(super) fn mask_where(lanes: Mask, holds: impl Fn(usize) -> bool) -> Mask {
+    each_lane(lanes).fold(0, |mask, lane| mask | Mask::from(holds(lane)) << lane)
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Access, At, Scene, lanes_of, scene, wording};
-use crate::registers::{Mask, WARP};
+use super::{Access, At, Scene, scene, wording};
+use crate::registers::{Mask, WARP, each_lane};
 use crate::{Event, Operation, Space, Step, Trace, TraceRequest, TracedArray, TracedWarp};
 
 const MOST_EVENTS: usize = 1 << 20;
@@ -136,7 +136,7 @@ impl<'a> Recorder<'a> {
             if let Some(count) = self.trace.idle_by_block.get_mut(block as usize) {
                 *count += lanes.count_ones() as u16;
             }
-            for lane in lanes_of(lanes) {
+            for lane in each_lane(lanes) {
                 let thread =
                     block * u64::from(scene.threads_in_block()) + (warp * WARP + lane) as u64;
                 let has_room = self.trace.idle.len() < MOST_IDLE_RANGES;
@@ -252,7 +252,7 @@ impl<'a> Recorder<'a> {
             } else {
                 at.lanes
             };
-            for lane in lanes_of(stored) {
+            for lane in each_lane(stored) {
                 let (offset, element) = (access.offsets[lane], region.element_bytes());
                 let writers = self.trace.arrays[array].writers.iter_mut();
                 let written = writers
@@ -266,7 +266,7 @@ impl<'a> Recorder<'a> {
         };
         let array = self.array(scene, access.region);
         self.push(scene, index, scene.user_pc(at), lanes, || {
-            let offsets: Vec<_> = lanes_of(lanes).map(|lane| access.offsets[lane]).collect();
+            let offsets: Vec<_> = each_lane(lanes).map(|lane| access.offsets[lane]).collect();
             let value = |&offset: &u64| access.bytes.get(offset as usize..(offset + size) as usize);
             let values = offsets
                 .iter()

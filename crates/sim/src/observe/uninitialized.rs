@@ -3,9 +3,33 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Access, At, Region, Scene, lanes_of, wording};
+use super::{Access, At, Region, Scene, mask_where, wording};
 use crate::registers::{Mask, WARP};
-use crate::{Finding, Kind, Label, Severity, Space, Thread};
+use crate::{Finding, Kind, Label, Operation, Severity, Space, Thread};
+
+/// Some lanes' read of memory that holds no value.
+pub(super) struct EmptyRead {
+    /// In the user's own code.
+    pc: u32,
+    region: usize,
+    /// The lowest lane's.
+    offset: u64,
+    pub size: u32,
+    pub lanes: Mask,
+}
+
+impl EmptyRead {
+    pub fn new(pc: u32, access: &Access, lanes: Mask) -> Self {
+        let offset = access.offsets[lanes.trailing_zeros() as usize % WARP];
+        Self {
+            pc,
+            region: access.region,
+            offset,
+            size: access.size,
+            lanes,
+        }
+    }
+}
 
 /// The first of an instruction's reads of one region that found no value.
 struct Read {
@@ -22,21 +46,19 @@ pub(super) struct EmptyReads {
 }
 
 impl EmptyReads {
-    pub fn add(&mut self, scene: &Scene, at: At, block: u64, access: &Access, lanes: Mask) {
-        let Some(lane) = lanes_of(lanes).next() else {
-            return;
-        };
+    pub fn add(&mut self, scene: &Scene, at: At, block: u64, read: EmptyRead) {
         let rank = self.by_region_and_pc.len();
-        let read = self
+        let thread = at.warp as usize * WARP + read.lanes.trailing_zeros() as usize;
+        let first = self
             .by_region_and_pc
-            .entry((access.region, scene.user_pc(at)))
+            .entry((read.region, read.pc))
             .or_insert_with(|| Read {
                 rank,
-                thread: scene.thread(block, at.warp as usize * WARP + lane),
-                offset: access.offsets[lane],
+                thread: scene.thread(block, thread),
+                offset: read.offset,
                 count: 0,
             });
-        read.count += u64::from(lanes.count_ones());
+        first.count += u64::from(read.lanes.count_ones());
     }
 
     /// One finding for each region, from the reads that no other finding explains.
@@ -76,24 +98,29 @@ pub(super) fn mistaken(
     suspects: Mask,
     any_set: impl Fn(Range<u64>) -> bool,
 ) -> Mask {
-    let region = &scene.regions[access.region];
-    if !region.may_have_gaps() {
+    let (region, site) = (&scene.regions[access.region], &scene.sites[at.pc as usize]);
+    if access.operation == Operation::Atomic {
+        return if site.may_discard { 0 } else { suspects };
+    }
+    if suspects == 0 || !region.may_have_gaps() {
         return suspects;
     }
-    // A copy takes padding along, and an `Option`'s payload is often loaded before its tag is tested.
+    // With no type there is no telling where an element ends. A `Vec` even moves its spare room.
+    let has_no_type = region.buffer.is_none() && region.element.size == 1;
+    if has_no_type && (site.may_discard || site.only_copies && region.space == Space::Global) {
+        return 0;
+    }
+    // A gap may be loaded along with the rest of its element, so long as there is a rest.
     let takes_gaps =
-        scene.sites[at.pc as usize].only_copies || region.element.name.contains("Option<");
+        site.only_copies || site.may_discard || region.element.name.contains("Option<");
     let unit = if takes_gaps {
         region.element_bytes()
     } else {
         1
     };
-    lanes_of(suspects).fold(0, |lanes, lane| {
-        let start = access.offsets[lane];
-        let end = (start + u64::from(access.size))
-            .next_multiple_of(unit)
-            .min(region.size);
-        lanes | Mask::from(!any_set(start - start % unit..end)) << lane
+    mask_where(suspects, |lane| {
+        let Range { start, end } = access.bytes_of(lane);
+        !any_set(start - start % unit..end.next_multiple_of(unit).min(region.size))
     })
 }
 
@@ -146,57 +173,4 @@ fn finding(scene: &Scene, region: &Region, pc: u32, read: &Read) -> Finding {
         notes: vec![note.into()],
         help,
     }
-}
-
-/// For each byte of a warp's stacks, the lanes that have written it.
-#[derive(Default)]
-pub(super) struct Stacks {
-    written: Vec<Mask>,
-}
-
-impl Stacks {
-    pub fn clear(&mut self) {
-        self.written.clear();
-    }
-
-    pub fn open_frame(&mut self, lanes: Mask, bytes: Range<u64>) {
-        let reached = self
-            .written
-            .iter_mut()
-            .take(bytes.end as usize)
-            .skip(bytes.start as usize);
-        reached.for_each(|written| *written &= !lanes);
-    }
-
-    pub fn write(&mut self, lanes: Mask, access: &Access) {
-        for (lanes, bytes) in spans(lanes, access) {
-            if self.written.len() < bytes.end {
-                self.written.resize(bytes.end, 0);
-            }
-            self.written[bytes]
-                .iter_mut()
-                .for_each(|written| *written |= lanes);
-        }
-    }
-
-    /// The lanes that have written none of the bytes that they read.
-    pub fn unwritten(&self, lanes: Mask, access: &Access) -> Mask {
-        spans(lanes, access).fold(0, |unwritten, (lanes, bytes)| {
-            let bytes = self.written.iter().take(bytes.end).skip(bytes.start);
-            unwritten | bytes.fold(lanes, |lanes, written| lanes & !written)
-        })
-    }
-}
-
-/// The bytes of an access: one range for all lanes if they agree, as they mostly do.
-fn spans(lanes: Mask, access: &Access) -> impl Iterator<Item = (Mask, Range<usize>)> {
-    let first = lanes.trailing_zeros() as usize % WARP;
-    let agree = lanes_of(lanes).all(|lane| access.offsets[lane] == access.offsets[first]);
-    lanes_of(if agree { 1 << first } else { lanes }).map(move |lane| {
-        let start = access.offsets[lane] as usize;
-        (
-            if agree { lanes } else { 1 << lane },
-            start..start + access.size as usize,
-        )
-    })
 }

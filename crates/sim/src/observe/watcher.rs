@@ -5,9 +5,10 @@ use std::ops::Range;
 use super::counters::Tally;
 use super::pattern::Pattern;
 use super::race::Races;
+use super::stacks::Stacks;
 use super::trace::Recorder;
-use super::uninitialized::{self, EmptyReads, Stacks};
-use super::{Access, At, Observer, Scene, Scope, lanes_of, unwritten};
+use super::uninitialized::{self, EmptyRead, EmptyReads};
+use super::{Access, At, Observer, Scene, Scope, mask_where, unwritten};
 use crate::registers::Mask;
 use crate::{BufferUse, Kind, Operation, Report, Severity, Space};
 
@@ -68,15 +69,22 @@ impl<'a> Watcher<'a> {
         }
     }
 
-    fn check_local(&mut self, at: At, access: &Access) {
+    fn check_local(&mut self, at: At, pc: u32, access: &Access) {
         let block = &mut self.blocks[at.slot];
         let stacks = &mut block.warps[at.warp as usize].stacks;
         if access.operation != Operation::Read {
-            stacks.write(at.lanes, access);
-        } else if !self.scene.sites[at.pc as usize].only_copies {
-            let lanes = stacks.unwritten(at.lanes, access);
-            self.empty_reads
-                .add(&self.scene, at, block.number, access, lanes);
+            return stacks.write(at.lanes, access);
+        }
+        let site = &self.scene.sites[at.pc as usize];
+        let lanes = stacks.unwritten(at.lanes, access);
+        if lanes == 0 || site.may_discard {
+            return;
+        }
+        let read = EmptyRead::new(pc, access, lanes);
+        if site.only_copies {
+            stacks.carry(read);
+        } else {
+            self.empty_reads.add(&self.scene, at, block.number, read);
         }
     }
 
@@ -90,37 +98,36 @@ impl<'a> Watcher<'a> {
         self.tally.request(pc, region, access, pattern);
         let unwritten = self.races.accessed(scene, at, pc, access, pattern);
 
+        let block = &mut self.blocks[at.slot];
+        if is_store
+            && let Some(read) = block.warps[at.warp as usize]
+                .stacks
+                .deliver(region, at.lanes, access)
+        {
+            self.empty_reads.add(scene, at, block.number, read);
+        }
+
         // A thread that faulted may be the one that should have written it.
-        let block = &self.blocks[at.slot];
+        let mut lanes = 0;
         if region.space == Space::Shared && unwritten != 0 && !block.has_fault {
             let any_set = |bytes| self.races.any_in_shared(at.slot, index, bytes);
-            let lanes = match access.operation {
-                Operation::Read => uninitialized::mistaken(scene, at, access, unwritten, any_set),
-                _ => unwritten,
-            };
-            self.empty_reads.add(scene, at, block.number, access, lanes);
-        }
-        let Some(initialized) = access
-            .initialized
-            .take()
-            .filter(|initialized| !initialized.is_full())
-        else {
-            return;
-        };
-        let bytes =
-            |lane: usize| access.offsets[lane]..access.offsets[lane] + u64::from(access.size);
-        if unwritten != 0 && !(self.has_fault && self.first_uses[index].written.is_some()) {
-            let suspects = lanes_of(unwritten).filter(|&lane| !initialized.all(bytes(lane)));
-            let suspects = suspects.fold(0, |lanes, lane| lanes | 1 << lane);
-            if suspects != 0 {
-                let lanes = uninitialized::mistaken(scene, at, access, suspects, |bytes| {
+            lanes = uninitialized::mistaken(scene, at, access, unwritten, any_set);
+        } else if let Some(initialized) = access.initialized.take().filter(|bytes| !bytes.is_full())
+        {
+            if unwritten != 0 && !(self.has_fault && self.first_uses[index].written.is_some()) {
+                let suspects =
+                    mask_where(unwritten, |lane| !initialized.all(access.bytes_of(lane)));
+                lanes = uninitialized::mistaken(scene, at, access, suspects, |bytes| {
                     initialized.any(bytes)
                 });
-                self.empty_reads.add(scene, at, block.number, access, lanes);
+            }
+            if access.operation != Operation::Read {
+                pattern.spans().for_each(|bytes| initialized.set(bytes));
             }
         }
-        if access.operation != Operation::Read {
-            pattern.spans().for_each(|bytes| initialized.set(bytes));
+        if lanes != 0 {
+            self.empty_reads
+                .add(scene, at, block.number, EmptyRead::new(pc, access, lanes));
         }
     }
 
@@ -225,7 +232,7 @@ impl Observer for Watcher<'_> {
         } else {
             self.tally.private_access(pc, at.lanes, space, &access);
             if self.checks && space == Space::Local {
-                self.check_local(at, &access);
+                self.check_local(at, pc, &access);
             }
         }
         let first = &mut self.first_uses[access.region];
@@ -243,6 +250,10 @@ impl Observer for Watcher<'_> {
             .open_frame(at.lanes, bytes);
     }
 
+    fn allocated(&mut self, region: usize, bytes: Range<u64>) {
+        self.races.allocated(region, bytes);
+    }
+
     fn fenced(&mut self, at: At, scope: Scope) {
         self.races.fenced(at, scope);
     }
@@ -251,8 +262,8 @@ impl Observer for Watcher<'_> {
         self.races.warp_synchronized(at);
     }
 
-    fn block_synchronized(&mut self, waited: &[At], arrived: &[At]) {
-        self.races.block_synchronized(waited, arrived);
+    fn block_synchronized(&mut self, waited: &[At], arrived: &[At], for_all: bool) {
+        self.races.block_synchronized(waited, arrived, for_all);
         for &at in waited.iter().chain(arrived) {
             self.tally.barrier(self.scene.user_pc(at));
             if let Some(recorder) = &mut self.recorder {
@@ -264,7 +275,6 @@ impl Observer for Watcher<'_> {
     fn exited(&mut self, at: At, faulted: bool) {
         self.has_fault |= faulted;
         self.blocks[at.slot].has_fault |= faulted;
-        self.races.exited(at);
         if let Some(recorder) = &mut self.recorder {
             recorder.exited(&self.scene, at);
         }

@@ -6,8 +6,8 @@ use super::record::{EMPTY, FORGOTTEN, Layout, Record, SAME_VALUE, Stamp, Use, th
 use super::shadow::{PAGE, Page};
 use crate::Operation;
 use crate::observe::pattern::{Group, Pattern};
-use crate::observe::{Access, Scope, lanes_of};
-use crate::registers::{Mask, WARP};
+use crate::observe::{Access, Scope};
+use crate::registers::{Mask, WARP, each_lane};
 
 /// One warp's access, on its way through the cells that it touches.
 pub(super) struct Visit<'a> {
@@ -67,7 +67,7 @@ impl Visit<'_> {
                 } else if self.using.atomic_within.is_some() {
                     self.atomic(page, cell, group);
                 } else {
-                    lanes_of(group.lanes).for_each(|lane| self.write(page, cell, lane));
+                    each_lane(group.lanes).for_each(|lane| self.write(page, cell, lane));
                 }
             }
             done += 1;
@@ -80,7 +80,7 @@ impl Visit<'_> {
         let write = page.write(cell);
         self.unwritten |= if write == EMPTY { group.lanes } else { 0 };
         if !self.stamp.is_settled(write) {
-            for lane in lanes_of(group.lanes) {
+            for lane in each_lane(group.lanes) {
                 if self.races(write, lane) {
                     // A thread that stored the value itself reads it whoever wins.
                     let is_harmless =
@@ -94,7 +94,7 @@ impl Visit<'_> {
             .get_mut(cell)
             .filter(|atomic| **atomic != EMPTY)
         {
-            lanes_of(group.lanes).for_each(|lane| self.check(*atomic, lane));
+            each_lane(group.lanes).for_each(|lane| self.check(*atomic, lane));
             // An atomic read comes after the write that it sees, and so does all that follows it.
             if self.using.atomic_within.is_some() {
                 *atomic = EMPTY;
@@ -149,7 +149,7 @@ impl Visit<'_> {
             page.writes[cell] = FORGOTTEN;
         }
         let readers = page.readers.get(cell).copied().unwrap_or_default();
-        for lane in lanes_of(group.lanes) {
+        for lane in each_lane(group.lanes) {
             self.check(write, lane);
             self.check(std::mem::take(&mut page.atomics[cell]), lane);
             if stored & 1 << lane != 0 {

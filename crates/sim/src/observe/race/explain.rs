@@ -235,7 +235,7 @@ fn help(scene: &Scene, conflict: &Conflict, cause: Cause, main: &Label) -> Strin
                 .into();
         }
         Cause::Lockstep if scene.warps_in_block() > 1 => {
-            "`warp::sync_warp(mask)` or `thread::sync_threads()`"
+            "`warp::sync()` or `thread::sync_threads()`"
         }
         Cause::Lockstep | Cause::NoBarrier => "`thread::sync_threads()`",
     };

@@ -82,14 +82,16 @@ impl Races {
         self.blocks[at.slot].order.warp_barrier(at);
     }
 
-    pub fn block_synchronized(&mut self, waited: &[At], arrived: &[At]) {
+    pub fn block_synchronized(&mut self, waited: &[At], arrived: &[At], for_all: bool) {
         if let Some(at) = waited.first() {
-            self.blocks[at.slot].order.block_barrier(waited, arrived);
+            self.blocks[at.slot]
+                .order
+                .block_barrier(waited, arrived, for_all);
         }
     }
 
-    pub fn exited(&mut self, at: At) {
-        self.blocks[at.slot].order.exited(at);
+    pub fn allocated(&mut self, region: usize, bytes: Range<u64>) {
+        self.global[region].forget(bytes);
     }
 
     /// Checks and remembers an access to global or shared memory. Returns the lanes that read a

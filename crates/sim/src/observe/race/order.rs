@@ -6,8 +6,8 @@
 use super::clock::{Clock, Joiner, Party};
 use super::flags::{Flags, Word};
 use crate::Operation;
-use crate::observe::{Access, At, Ordering, Scene, Scope, lanes_of};
-use crate::registers::{Mask, WARP};
+use crate::observe::{Access, At, Ordering, Scene, Scope};
+use crate::registers::{Mask, WARP, each_lane};
 
 /// One clock that holds within the block, and one that holds for the whole device.
 #[derive(Clone, Default)]
@@ -42,7 +42,7 @@ struct Halves {
 
 #[derive(Default)]
 struct Warp {
-    live: Mask,
+    lanes: Mask,
     /// The epoch that its last barrier of all lanes began.
     settled: u64,
     halves: Halves,
@@ -68,7 +68,7 @@ pub(super) struct Order {
 impl Order {
     pub fn new(scene: &Scene, block: u64) -> Self {
         let warp = |warp| Warp {
-            live: scene.lanes_in_warp(warp),
+            lanes: scene.lanes_in_warp(warp),
             ..Warp::default()
         };
         Self {
@@ -97,13 +97,9 @@ impl Order {
             .any(|halves| !halves.fenced.block.is_empty())
     }
 
-    pub fn exited(&mut self, at: At) {
-        self.warps[at.warp as usize].live &= !at.lanes;
-    }
-
     pub fn warp_barrier(&mut self, at: At) {
         let warp = at.warp as usize;
-        if self.warps[warp].live & !at.lanes != 0 {
+        if self.warps[warp].lanes & !at.lanes != 0 {
             let past = self.past(at);
             self.acquire(at, &past);
         } else {
@@ -114,23 +110,13 @@ impl Order {
         self.epoch += 1;
     }
 
-    pub fn block_barrier(&mut self, waited: &[At], arrived: &[At]) {
-        let mut present = [0; WARP];
-        for at in waited {
-            present[at.warp as usize] |= at.lanes;
-        }
+    pub fn block_barrier(&mut self, waited: &[At], arrived: &[At], for_all: bool) {
         for at in waited.iter().chain(arrived) {
             let halves = &self.warps[at.warp as usize].halves;
             self.halves.fenced.join(&halves.fenced);
             self.halves.seen.join(&halves.seen);
         }
-        // Threads that have ended count as having arrived, as they do on a GPU.
-        if self
-            .warps
-            .iter()
-            .zip(present)
-            .all(|(warp, lanes)| warp.live & !lanes == 0)
-        {
+        if for_all && arrived.is_empty() {
             for clock in self.threads.drain(..) {
                 self.joiner.join(&mut self.common, &clock);
             }
@@ -193,7 +179,7 @@ impl Order {
         {
             return false;
         }
-        for lane in lanes_of(at.lanes) {
+        for lane in each_lane(at.lanes) {
             let at = At {
                 lanes: 1 << lane,
                 ..at
@@ -277,7 +263,7 @@ impl Order {
         }
         self.threads
             .resize(self.warps.len() * WARP, Clock::default());
-        for lane in lanes_of(at.lanes) {
+        for lane in each_lane(at.lanes) {
             self.joiner
                 .join(&mut self.threads[at.warp as usize * WARP + lane], clock);
         }
@@ -287,7 +273,7 @@ impl Order {
     fn learnt_by(&mut self, at: At) -> Clock {
         let mut learnt = Clock::default();
         if let Some(clocks) = self.threads.chunks(WARP).nth(at.warp as usize) {
-            for lane in lanes_of(at.lanes) {
+            for lane in each_lane(at.lanes) {
                 self.joiner.join(&mut learnt, &clocks[lane]);
             }
         }
@@ -303,7 +289,7 @@ impl Order {
         } else {
             entries.push((Party::warp(block, warp), self.warps[warp].settled));
             entries.extend(
-                lanes_of(at.lanes).map(|lane| (Party::thread(block, warp * WARP + lane), next)),
+                each_lane(at.lanes).map(|lane| (Party::thread(block, warp * WARP + lane), next)),
             );
         }
         let mut past = self.learnt_by(at);

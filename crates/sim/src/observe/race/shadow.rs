@@ -35,6 +35,12 @@ impl Page {
         first..first + (size >> self.shift) as usize
     }
 
+    /// The cells from an offset up to `end`, or to the end of the page.
+    fn cells_within(&self, offset: u64, end: u64) -> Range<usize> {
+        let end = (end - (offset - offset % PAGE)).min(PAGE);
+        self.cells(offset, 0).start..end.div_ceil(1 << self.shift) as usize
+    }
+
     #[inline]
     pub fn write(&self, cell: usize) -> Record {
         self.writes.get(cell).copied().unwrap_or(EMPTY)
@@ -61,6 +67,11 @@ pub(super) struct Shadow {
 }
 
 impl Shadow {
+    #[inline]
+    fn index(&self, offset: u64) -> Option<usize> {
+        (*self.table.get((offset / PAGE) as usize)? as usize).checked_sub(1)
+    }
+
     /// The page of an offset, with cells and room that suit an access. Any write that is atomic
     /// counts as `Operation::Atomic`.
     #[inline]
@@ -71,16 +82,10 @@ impl Shadow {
         size: u32,
         operation: Operation,
     ) -> &mut Page {
-        let number = (offset / PAGE) as usize;
-        let index = self
-            .table
-            .get(number)
-            .and_then(|entry| entry.checked_sub(1))
-            .map(|index| index as usize);
         let suits = |page: &Page| size >> page.shift != 0 && page.has_room_for(operation);
-        let index = match index {
+        let index = match self.index(offset) {
             Some(index) if suits(&self.pages[index]) => index,
-            _ => self.prepare(region_size, number, size, operation),
+            _ => self.prepare(region_size, (offset / PAGE) as usize, size, operation),
         };
         &mut self.pages[index]
     }
@@ -148,22 +153,36 @@ impl Shadow {
         }
     }
 
+    /// Forgets the cells that hold any of these bytes.
+    pub fn forget(&mut self, bytes: Range<u64>) {
+        for start in (bytes.start - bytes.start % PAGE..bytes.end).step_by(PAGE as usize) {
+            let Some(index) = self.index(start) else {
+                continue;
+            };
+            let page = &mut self.pages[index];
+            let cells = page.cells_within(start.max(bytes.start), bytes.end);
+            page.writes
+                .get_mut(cells.clone())
+                .unwrap_or_default()
+                .fill(EMPTY);
+            page.readers
+                .get_mut(cells.clone())
+                .unwrap_or_default()
+                .fill([EMPTY; 2]);
+            page.atomics.get_mut(cells).unwrap_or_default().fill(EMPTY);
+        }
+    }
+
     /// The first byte in the range that has been written, or the first that has not.
     pub fn find(&self, bytes: Range<u64>, written: bool) -> Option<u64> {
         let mut offset = bytes.start;
         while offset < bytes.end {
             let start = offset - offset % PAGE;
-            let index = self
-                .table
-                .get((offset / PAGE) as usize)
-                .and_then(|entry| entry.checked_sub(1));
-            let found = match index.map(|index| &self.pages[index as usize]) {
-                Some(page) if !page.writes.is_empty() => {
-                    let last = ((bytes.end - 1 - start).min(PAGE - 1) >> page.shift) as usize;
-                    (page.cells(offset, 0).start..=last)
-                        .find(|&cell| (page.writes[cell] != EMPTY) == written)
-                        .map(|cell| offset.max(start + ((cell as u64) << page.shift)))
-                }
+            let found = match self.index(offset).map(|index| &self.pages[index]) {
+                Some(page) if !page.writes.is_empty() => page
+                    .cells_within(offset, bytes.end)
+                    .find(|&cell| (page.writes[cell] != EMPTY) == written)
+                    .map(|cell| offset.max(start + ((cell as u64) << page.shift))),
                 _ => (!written).then_some(offset),
             };
             if found.is_some() {

@@ -1,0 +1,11 @@
+//! The checks, the counters and the trace, on small kernels written in PTX.
+
+mod counters;
+mod kernel;
+mod memory;
+mod ncu;
+mod races;
+mod random_races;
+mod synchronization;
+mod trace;
+mod values;
