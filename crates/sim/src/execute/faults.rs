@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::turn::Turn;
 use super::world::World;
-use crate::observe::wording::thread_of_block;
+use crate::observe::wording::{amount, thread_of_block};
 use crate::{Finding, Kind, Label, Severity};
 
 /// With its place and its region, this tells one mistake from another.
@@ -144,7 +144,22 @@ impl Faults {
         }
         let mut all: Vec<_> = by_line.into_values().collect();
         all.sort_by_key(|(culprit, finding)| (finding.severity, *culprit));
-        all.into_iter().map(|(_, finding)| finding).collect()
+        let mut findings: Vec<_> = all.into_iter().map(|(_, finding)| finding).collect();
+        for finding in &mut findings {
+            // A fault ends its thread, so each thread counts once.
+            let is_fault = matches!(
+                finding.kind,
+                Kind::OutOfBounds | Kind::Misaligned | Kind::Panic
+            );
+            if is_fault && finding.count > 1 {
+                let note = format!(
+                    "{} threads do this, and this is the first",
+                    amount(finding.count)
+                );
+                finding.notes.push(note);
+            }
+        }
+        findings
     }
 }
 

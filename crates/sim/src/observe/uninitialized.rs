@@ -76,6 +76,7 @@ impl EmptyReads {
             let &(&(region, pc), read) = reads.iter().min_by_key(|(_, read)| read.rank)?;
             let mut finding = finding(scene, &scene.regions[region], pc, read);
             finding.count = reads.iter().map(|(_, read)| read.count).sum();
+            finding.notes.extend(wording::more_like_this(finding.count));
             let lines = reads.iter().map(|((_, pc), _)| scene.location(*pc));
             finding
                 .notes

@@ -220,11 +220,19 @@ fn small_grid(scene: &Scene, coverage: &Coverage) -> Option<Reason> {
             .collect::<Vec<_>>()
             .join("x")
     };
+    let covered = match spanned {
+        [(rows, all_rows), (columns, all_columns)] => {
+            format!("{rows} of the {all_rows} rows and {columns} of the {all_columns} columns")
+        }
+        _ => format!(
+            "{} of the {} elements",
+            shape(&coverage.reached),
+            shape(&coverage.extents)
+        ),
+    };
     let note = format!(
-        "a grid of {} covers only {} of the {} elements",
-        shape(&grid.map(u64::from)[..axes]),
-        shape(&coverage.reached),
-        shape(&coverage.extents),
+        "a grid of {} covers {covered}",
+        shape(&grid.map(u64::from)[..axes])
     );
     Some((
         note,
@@ -304,7 +312,7 @@ pub(super) fn finding(
     };
     let text = match first_write {
         Some(_) => format!(
-            "no thread reaches {} here",
+            "no thread writes {} here",
             wording::element(scene, region, first)
         ),
         None => format!("this kernel never writes `{name}`"),

@@ -90,3 +90,8 @@ pub(super) fn other_lines<'a>(
 pub(super) fn same_line(a: &Location, b: &Location) -> bool {
     a.line == b.line && a.file == b.file
 }
+
+/// A note that the example is one of `count`.
+pub(crate) fn more_like_this(count: u64) -> Option<String> {
+    (count > 1).then(|| format!("{} more like this", amount(count - 1)))
+}

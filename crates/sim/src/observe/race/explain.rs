@@ -1,10 +1,11 @@
 //! Turns conflicts into findings: one for each mistake, with the cure that fits it.
 
 use super::conflict::{Conflict, Reach, Side};
+use super::record::Use;
 use crate::observe::{Scene, Scope, wording};
 use crate::{Finding, Kind, Label, Operation, Severity};
 
-pub(super) fn findings(scene: &Scene, conflicts: &[Conflict]) -> Vec<Finding> {
+pub(super) fn findings(scene: &Scene, conflicts: &[Conflict], uses: &[Use]) -> Vec<Finding> {
     // Conflicts in one array that share a line are taken for one mistake.
     let mut left: Vec<&Conflict> = conflicts.iter().collect();
     let mut findings = Vec::new();
@@ -21,8 +22,9 @@ pub(super) fn findings(scene: &Scene, conflicts: &[Conflict]) -> Vec<Finding> {
             }));
             next += 1;
         }
-        findings.push(finding(scene, &mistake));
+        findings.push(finding(scene, &mistake, conflicts, uses));
     }
+    findings.sort_by_key(|finding: &Finding| finding.labels[0].location.clone());
     findings
 }
 
@@ -101,8 +103,19 @@ fn program_order(scene: &Scene, conflict: &Conflict) -> (Side, Side) {
     if leader == 0 { (a, b) } else { (b, a) }
 }
 
-fn finding(scene: &Scene, mistake: &[&Conflict]) -> Finding {
-    let (cause, example) = diagnose(scene, mistake);
+fn finding(scene: &Scene, mistake: &[&Conflict], all: &[Conflict], uses: &[Use]) -> Finding {
+    let (mut cause, example) = diagnose(scene, mistake);
+    // A warp's barrier is no advice where another array on the same line needs the block's.
+    let needs_more = |other: &Conflict| {
+        other.reach == Reach::Block
+            && example
+                .sides
+                .iter()
+                .any(|side| other.is_on_line(scene, side.using.pc))
+    };
+    if cause == Cause::Lockstep && all.iter().any(needs_more) {
+        cause = Cause::NoBarrier;
+    }
     let region = &scene.regions[example.region];
     let name = &region.name;
     let element = example.offset / region.element_bytes();
@@ -113,33 +126,21 @@ fn finding(scene: &Scene, mistake: &[&Conflict]) -> Finding {
         &wording::element(scene, region, element),
     );
 
-    let sides = || mistake.iter().flat_map(|conflict| &conflict.sides);
+    let count = mistake
+        .iter()
+        .map(|conflict| conflict.count)
+        .sum::<u64>()
+        .max(1);
+    let pcs = mistake
+        .iter()
+        .flat_map(|conflict| conflict.sides.map(|side| side.using.pc));
     let shown = [&labels[0].location, &labels[1].location];
-    let mut notes = Vec::from_iter(wording::other_lines(
-        sides().map(|side| scene.location(side.using.pc)),
+    let mut notes = Vec::from_iter(wording::more_like_this(count));
+    notes.extend(wording::other_lines(
+        pcs.map(|pc| scene.location(pc)),
         &shown,
     ));
-    if cause == Cause::Lockstep {
-        notes.push(
-            "the two threads are in one warp, but a warp's lanes need not run in step".into(),
-        );
-    }
-    if cause != Cause::SameValue && sides().any(|side| side.using.is_volatile) {
-        notes.push("a volatile access is not cached in a register, but it orders nothing".into());
-    }
-    let is_true_atomic =
-        |side: &Side| side.using.atomic_within.is_some() && !side.using.is_volatile;
-    if example
-        .sides
-        .iter()
-        .filter(|side| is_true_atomic(side))
-        .count()
-        == 1
-    {
-        notes.push(
-            "only one of the two accesses is atomic, which does not protect the other".into(),
-        );
-    }
+    notes.extend(misconceptions(cause, example, uses).map(String::from));
 
     let message = match cause {
         Cause::SameValue => {
@@ -169,13 +170,42 @@ fn finding(scene: &Scene, mistake: &[&Conflict]) -> Finding {
         labels,
         buffer: Some(name.clone()),
         element: Some(element as i64),
-        count: mistake
-            .iter()
-            .map(|conflict| conflict.count)
-            .sum::<u64>()
-            .max(1),
+        count,
         notes,
     }
+}
+
+/// What the kernel's author may have trusted to order the accesses.
+fn misconceptions(
+    cause: Cause,
+    example: &Conflict,
+    uses: &[Use],
+) -> impl Iterator<Item = &'static str> {
+    let is_atomic = |using: &Use| using.atomic_within.is_some() && !using.is_volatile;
+    let sides = example.sides.map(|side| side.using);
+    let atomic_sides = sides.iter().filter(|using| is_atomic(using)).count();
+    let may_signal = matches!(cause, Cause::AcrossBlocks | Cause::LostUpdate) && atomic_sides == 0;
+    let notes = [
+        (
+            cause == Cause::Lockstep,
+            "the two threads are in one warp, but a warp's lanes need not run in step",
+        ),
+        (
+            cause != Cause::SameValue && sides.iter().any(|using| using.is_volatile),
+            "a volatile access is not cached in a register, but it orders nothing",
+        ),
+        (
+            atomic_sides == 1,
+            "only one of the two accesses is atomic, which does not protect the other",
+        ),
+        (
+            may_signal && uses.iter().any(is_atomic),
+            "an atomic orders other accesses only with `Release` and `Acquire`, or with `thread::device_fence()` on both sides",
+        ),
+    ];
+    notes
+        .into_iter()
+        .filter_map(|(applies, note)| applies.then_some(note))
 }
 
 fn labels(scene: &Scene, conflict: &Conflict, cause: Cause, element: &str) -> Vec<Label> {
@@ -218,11 +248,16 @@ fn labels(scene: &Scene, conflict: &Conflict, cause: Cause, element: &str) -> Ve
 }
 
 fn help(scene: &Scene, conflict: &Conflict, cause: Cause, main: &Label) -> String {
+    let is_cuda = main
+        .location
+        .file
+        .as_ref()
+        .is_some_and(|file| !file.ends_with(".rs"));
     let barrier = match cause {
         Cause::SameValue => return "let one thread store it, or use an atomic store".into(),
         Cause::NarrowScope => return "use atomics with the scope of the device".into(),
         Cause::LostUpdate => {
-            return "use an atomic operation, which reads and writes in one step".into();
+            return "use an atomic operation, such as `view.atomic(i).add(1)`, which reads and writes in one step".into();
         }
         Cause::TwoWriters => {
             return "give each thread an element of its own: check that the index uses both the block's and the \
@@ -230,21 +265,24 @@ fn help(scene: &Scene, conflict: &Conflict, cause: Cause, main: &Label) -> Strin
                 .into();
         }
         Cause::AcrossBlocks => {
-            return "blocks run in any order, and a barrier holds only one of them: write to another buffer and \
-                    read it in a second launch, or signal through an atomic with release and acquire"
+            return "a barrier holds only its own block: read in a second launch, or write to a buffer \
+                    that this launch does not read"
                 .into();
         }
-        Cause::Lockstep if scene.warps_in_block() > 1 => {
-            "`warp::sync()` or `thread::sync_threads()`"
-        }
-        Cause::Lockstep | Cause::NoBarrier => "`thread::sync_threads()`",
+        Cause::Lockstep if is_cuda => "`__syncwarp()`",
+        Cause::NoBarrier if is_cuda => "`__syncthreads()`",
+        Cause::Lockstep => "`warp::sync()`",
+        Cause::NoBarrier => "`thread::sync_threads()`",
     };
     let (first, second) = program_order(scene, conflict);
     let [from, to] = [first, second].map(|side| scene.location(side.using.pc));
-    if wording::same_line(from, to) && first.writes() != second.writes() {
-        return format!(
-            "read into a variable, call {barrier}, and only then write; call it again before the next read"
-        );
+    if wording::same_line(from, to) {
+        return match first.writes() {
+            true => format!(
+                "call {barrier} after each round of this line, so that it ends before the next begins"
+            ),
+            false => format!("read into a variable, call {barrier}, and only then write"),
+        };
     }
     let what = match (first.writes(), second.writes()) {
         (_, false) => "reads the element",

@@ -204,15 +204,14 @@ impl Races {
         self.blocks[slot].shared[region].find(bytes, true).is_some()
     }
 
-    /// Whether an instruction's accesses to a region are part of a race.
+    /// Whether an instruction's accesses to a region are part of a race that is an error.
     pub fn involve(&self, scene: &Scene, region: usize, pc: u32) -> bool {
-        self.conflicts
-            .all()
-            .iter()
-            .any(|conflict| conflict.region == region && conflict.is_on_line(scene, pc))
+        self.conflicts.all().iter().any(|conflict| {
+            conflict.region == region && !conflict.is_harmless && conflict.is_on_line(scene, pc)
+        })
     }
 
     pub fn findings(&self, scene: &Scene) -> Vec<Finding> {
-        explain::findings(scene, self.conflicts.all())
+        explain::findings(scene, self.conflicts.all(), &self.uses)
     }
 }

@@ -1,0 +1,5 @@
+//! Embeds the mistaken kernels' PTX.
+
+fn main() {
+    warplab_toolchain::embed("kernels");
+}

@@ -1,0 +1,30 @@
+//! Kernels that are wrong on purpose, and their correct twins.
+//!
+//! Where the two differ in a line or so, they share a function, and a constant picks the line.
+
+#![no_std]
+// The tests are the only callers, and several break the contracts on purpose.
+#![allow(clippy::missing_safety_doc)]
+
+pub mod barriers;
+pub mod bounds;
+pub mod elements;
+pub mod launches;
+pub mod matmul;
+pub mod oversized;
+pub mod panics;
+pub mod signals;
+pub mod slow;
+pub mod values;
+
+use cuda_std::thread::{block_dim, block_idx, thread_idx};
+
+#[inline(always)]
+fn global_x() -> u32 {
+    block_idx().x * block_dim().x + thread_idx().x
+}
+
+#[inline(always)]
+fn global_y() -> u32 {
+    block_idx().y * block_dim().y + thread_idx().y
+}

@@ -1,0 +1,20 @@
+//! The mistakes that people make in their first kernels. Each has a test of its message, and a
+//! correct twin that gets no finding.
+//!
+//! They always run on the simulator, since it is what they test. After changing a message, read the
+//! new ones with `INSTA_UPDATE=always cargo test -p mistakes` and `git diff`.
+
+#![cfg(test)]
+
+mod barriers;
+mod bounds;
+mod comparison;
+mod elements;
+mod host;
+mod launches;
+mod nvcc;
+mod panics;
+mod signals;
+mod slow;
+mod support;
+mod values;
