@@ -3,6 +3,7 @@
 use crate::compile::{self, Job};
 use crate::error::{At, Error, Result};
 use crate::files::{self, Hash};
+use crate::home::Home;
 use crate::manifest::Graph;
 use crate::recipe;
 use std::fs::File;
@@ -107,12 +108,12 @@ impl KernelCrate {
 
     /// The checked-in PTX, compiled again first if it is stale.
     pub fn load(&self) -> Result<Built> {
-        self.fresh()?.map_or_else(|| Ok(self.build()?.0), Ok)
+        self.fresh()?.map_or_else(|| Ok(self.build(false)?.0), Ok)
     }
 
-    /// Compiles the crate even if its PTX is fresh, and returns the files under `ptx/` that changed.
+    /// Compiles the crate from scratch even if its PTX is fresh, and returns the files under `ptx/` that changed.
     pub fn rebuild(&self) -> Result<Vec<PathBuf>> {
-        Ok(self.build()?.1)
+        Ok(self.build(true)?.1)
     }
 
     fn ptx(&self) -> PathBuf {
@@ -126,7 +127,7 @@ impl KernelCrate {
         outputs
     }
 
-    fn build(&self) -> Result<(Built, Vec<PathBuf>)> {
+    fn build(&self, from_scratch: bool) -> Result<(Built, Vec<PathBuf>)> {
         let start = SystemTime::now();
         let graph = Graph::read(&self.folder)?;
         let pinned = files::read_text(&self.ptx().join(LOCK_FILE)).ok();
@@ -134,6 +135,7 @@ impl KernelCrate {
             graph: &graph,
             root: &self.root,
             checked_in: true,
+            from_scratch,
             lock_file: pinned.as_deref(),
             timeout: None,
         };
@@ -146,9 +148,10 @@ impl KernelCrate {
         })?;
 
         // Two builds of one crate must not mix their files, or remove one while the other reads it.
-        let manifest = self.folder.join("Cargo.toml");
-        let lock = File::open(&manifest).at(&manifest)?;
-        lock.lock().at(&manifest)?;
+        let key = Hash::default().add_path(&self.folder).finish();
+        let lock_path = Home::find()?.builds().join("locks").join(key);
+        let lock = files::lock_file(&lock_path)?;
+        lock.lock().at(&lock_path)?;
 
         let modules = output
             .modules
@@ -176,7 +179,7 @@ impl KernelCrate {
         if times().any(|time| time > start && time <= SystemTime::now()) {
             // The compiler may have read the file before it was saved.
             drop(lock);
-            return self.build();
+            return self.build(false);
         }
         changed.extend(self.write(STAMP, &stamp, last_edit)?);
         Ok((
@@ -205,12 +208,11 @@ impl KernelCrate {
     /// The stamp for these inputs and the outputs on disk. It has one hash for everything, so that
     /// no merge of two stamps is fresh by accident.
     fn describe(&self, graph: &Graph, inputs: &[PathBuf]) -> Result<(String, Built)> {
-        let mut hash = Hash::default();
+        let mut hash = graph.hash();
         hash.add(recipe::hash())
             .add(recipe::macros_hash())
             .add(compile::REVISION);
         for package in &graph.packages {
-            hash.add(package.manifest.to_string());
             if !package.is_library() {
                 hash.add(files::relative(&package.folder, &self.root));
             }

@@ -25,6 +25,16 @@ fn is_summary(line: &str) -> bool {
         || line.starts_with("Some errors have detailed explanations")
 }
 
+pub fn is_crash(printed: &str) -> bool {
+    [
+        "thread 'rustc' panicked",
+        "internal compiler error",
+        "(signal: ",
+    ]
+    .iter()
+    .any(|sign| printed.contains(sign))
+}
+
 pub fn warnings(printed: &str) -> String {
     let lines: Vec<&str> = printed.lines().filter(|line| !is_summary(line)).collect();
     lines.join("\n").trim().to_owned()

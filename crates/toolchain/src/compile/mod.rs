@@ -7,16 +7,21 @@ mod stage;
 mod tidy;
 
 use crate::error::{At, Error, Result};
-use crate::files;
 use crate::home::Home;
 use crate::manifest::Graph;
 use crate::recipe::GPU;
+use crate::{files, process};
 use slot::Slot;
+use stage::Staged;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// Raise this when compile/ makes other PTX from the same sources and the same toolchain.
 pub(crate) const REVISION: &str = "1";
+
+/// Bounds on the cache: libnvvm's results, and kernel crates with what rustc keeps of them.
+const MODULES_KEPT: usize = 1000;
+const CRATES_KEPT: usize = 100;
 
 /// How to compile a kernel crate.
 #[derive(Debug, Clone, Default)]
@@ -44,6 +49,7 @@ pub fn compile(folder: impl AsRef<Path>, options: &CompileOptions) -> Result<Com
         graph: &graph,
         root: &root,
         checked_in: false,
+        from_scratch: false,
         lock_file: None,
         timeout: options.timeout,
     };
@@ -77,6 +83,8 @@ pub(crate) struct Job<'a> {
     pub root: &'a Path,
     /// Makes a module of each family, and names even the files outside `root` by relative paths.
     pub checked_in: bool,
+    /// Uses nothing that was kept from compiling this crate before.
+    pub from_scratch: bool,
     /// The versions of registry crates to keep to.
     pub lock_file: Option<&'a str>,
     pub timeout: Option<Duration>,
@@ -97,38 +105,59 @@ impl Job<'_> {
         let home = Home::find()?;
         let slot = Slot::take(home.installed()?, &home.builds())?;
         let staged = stage::stage(self, &slot)?;
-        let lock_file = resolve::resolve(&slot, &staged, self.lock_file)?;
+        let lock_file = resolve::resolve(self, &slot, &staged)?;
 
+        let cache = home.builds().join("nvvm");
+        forget_oldest(&cache, MODULES_KEPT);
+        forget_oldest(&slot.path(stage::KERNEL_CRATES), CRATES_KEPT);
+
+        let printed = match self.build(&slot, &staged, &cache, self.from_scratch) {
+            // A compiler that crashes may have tripped over what it kept from the last time.
+            Err(Error::Compile(printed)) if messages::is_crash(&printed) => {
+                self.build(&slot, &staged, &cache, true)
+            }
+            built => built,
+        }?;
+        let rule = slot.path(&format!("target/{GPU}/release/{}.d", staged.library));
+        Ok(Output {
+            modules: tidy::modules(&files::read_text(&slot.path("out.ptx"))?),
+            inputs: inputs(&rule, &slot)?,
+            lock_file,
+            warnings: messages::warnings(&printed),
+        })
+    }
+
+    /// Leaves the PTX in the slot's `out.ptx`, and returns what the compiler printed.
+    fn build(
+        &self,
+        slot: &Slot,
+        staged: &Staged,
+        cache: &Path,
+        from_scratch: bool,
+    ) -> Result<String> {
         // Without its output Cargo compiles the crate again, whatever the times of its files.
-        let release = slot.path("target").join(GPU).join("release");
-        let library = &staged.library;
-        files::remove(&release.join(format!("deps/{library}.ptx")))?;
-
-        let (ptx, cache) = (slot.path("out.ptx"), home.builds().join("nvvm"));
+        files::remove(&slot.path(&format!("target/{GPU}/release/deps/{}.ptx", staged.library)))?;
         let mut command = slot.command("ptx-build", self.timeout)?;
         command
-            .arg(&ptx)
-            .args(["--quiet", "--offline", "--color=never", "--manifest-path"]);
+            .arg(slot.path("out.ptx"))
+            .args(["--quiet", "--offline", "--color=never"]);
         command
-            .arg(staged.folder.join("Cargo.toml"))
-            .env("WARPLAB_NVVM_CACHE", &cache);
+            .arg("--manifest-path")
+            .arg(staged.folder.join("Cargo.toml"));
         command.env("WARPLAB_SPLIT", if self.checked_in { "1" } else { "0" });
-        let start = Instant::now();
-        let built = crate::process::output(&mut command)?;
-        let messages = String::from_utf8_lossy(&built.stderr);
-        forget_oldest(&cache);
-        if !built.status.success() {
-            return Err(match self.timeout {
-                Some(limit) if start.elapsed() >= limit => Error::Timeout(limit),
-                _ => Error::Compile(messages::errors(&messages, self.graph)),
-            });
+        if from_scratch {
+            files::remove(&staged.folder.join(stage::INCREMENTAL))?;
+        } else {
+            command.env("WARPLAB_NVVM_CACHE", cache);
         }
-        Ok(Output {
-            modules: tidy::modules(&files::read_text(&ptx)?),
-            inputs: inputs(&release.join(format!("{library}.d")), &slot)?,
-            lock_file,
-            warnings: messages::warnings(&messages),
-        })
+        let start = Instant::now();
+        let built = process::output(&mut command)?;
+        let printed = String::from_utf8_lossy(&built.stderr).into_owned();
+        match self.timeout {
+            _ if built.status.success() => Ok(printed),
+            Some(limit) if start.elapsed() >= limit => Err(Error::Timeout(limit)),
+            _ => Err(Error::Compile(messages::errors(&printed, self.graph))),
+        }
     }
 }
 
@@ -155,12 +184,11 @@ fn inputs(rule: &Path, slot: &Slot) -> Result<Vec<PathBuf>> {
     Ok(inputs)
 }
 
-/// Keeps the cache of libnvvm's results from growing without end. A failure costs only disk space.
-fn forget_oldest(cache: &Path) {
-    const KEPT: usize = 1000;
-    let mut results = files::entries(cache).unwrap_or_default();
-    results.sort_by_cached_key(|file| file.metadata().and_then(|file| file.modified()).ok());
-    for file in results.iter().rev().skip(KEPT) {
-        _ = files::remove(file);
+/// Removes all but the newest entries of a folder. A failure costs only disk space.
+fn forget_oldest(folder: &Path, kept: usize) {
+    let mut entries = files::entries(folder).unwrap_or_default();
+    entries.sort_by_cached_key(|entry| entry.metadata().and_then(|found| found.modified()).ok());
+    for entry in entries.iter().rev().skip(kept) {
+        _ = files::remove(entry);
     }
 }

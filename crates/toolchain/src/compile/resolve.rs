@@ -1,24 +1,26 @@
 //! Chooses versions of registry crates that Rust 1.63 can build, and makes them available offline.
 
+use super::Job;
 use super::messages::RUST_LIMIT;
 use super::slot::Slot;
 use super::stage::Staged;
 use crate::error::{At, Error, Result};
-use crate::files::{self, Hash};
+use crate::files;
 use crate::process;
 use std::path::Path;
 
 /// Writes the staged crate's lock file. Returns it, unless the toolchain's own crates are enough.
-pub fn resolve(slot: &Slot, staged: &Staged, pinned: Option<&str>) -> Result<Option<String>> {
-    let registry = slot.path("registry");
+pub fn resolve(job: &Job, slot: &Slot, staged: &Staged) -> Result<Option<String>> {
+    let (registry, pinned) = (slot.path("registry"), job.lock_file);
     let (lock, mark) = (
         staged.folder.join("Cargo.lock"),
         staged.folder.join(".warplab-resolved"),
     );
     let downloaded = staged.folder.join(".warplab-downloaded");
     // The slot's path is part of the key, as the links below break when the cache is moved.
-    let key = Hash::default()
-        .add(&staged.manifests)
+    let key = job
+        .graph
+        .hash()
         .add(pinned.unwrap_or_default())
         .add_path(&registry)
         .finish();

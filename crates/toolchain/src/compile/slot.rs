@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 
 const SLOTS: u32 = 4;
 
-/// About what it costs to build the dependencies again in another slot.
-const PATIENCE: Duration = Duration::from_secs(45);
+/// Another slot must build the dependencies again, which pays only if this one seems stuck.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Slot {
     pub toolchain: PathBuf,

@@ -2,87 +2,106 @@
 
 use super::Job;
 use super::slot::Slot;
-use crate::error::Result;
+use crate::error::{At, Result};
 use crate::files::{self, Hash};
 use crate::manifest::Package;
 use crate::recipe;
+use std::collections::HashMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use toml::{Table, Value};
+
+/// Folders of a slot.
+pub const KERNEL_CRATES: &str = "kernels";
+const DEPENDENCIES: &str = "dependencies";
+
+/// Where rustc keeps its work, in a kernel crate's staged folder.
+pub const INCREMENTAL: &str = ".incremental";
+
+/// The staged folder of each path dependency, by its name.
+type Places<'a> = HashMap<&'a str, PathBuf>;
 
 /// The kernel crate, as Cargo 1.63 sees it.
 pub struct Staged {
     pub folder: PathBuf,
     /// The crate's name, as in its output files.
     pub library: String,
-    /// Changes whenever the dependencies may have to be resolved again.
-    pub manifests: String,
 }
 
 pub fn stage(job: &Job, slot: &Slot) -> Result<Staged> {
-    let macros = slot.path(&format!("crates/cuda_std_macros-{}", recipe::macros_hash()));
-    recipe::write_macros(&macros)?;
-
-    let packages = &job.graph.packages;
-    let staged_folder = |package: &Package| {
-        let is_root = package.name == packages[0].name;
+    let (root, dependencies) = (&job.graph.packages[0], &job.graph.packages[1..]);
+    let staged_folder = |parent: &str, package: &Package| {
         let key = Hash::default()
             .add_path(&package.folder)
             .add(naming_flags(package, job))
-            .add([is_root.into()])
             .finish();
-        slot.path(&format!("crates/{key}"))
+        slot.path(parent).join(key)
     };
-    let locate = |name: &str| {
-        packages
-            .iter()
-            .find(|package| package.name == name)
-            .map(staged_folder)
-    };
+    let places: Places = dependencies
+        .iter()
+        .map(|package| (&*package.name, staged_folder(DEPENDENCIES, package)))
+        .collect();
 
-    let mut manifests = Hash::default();
-    for (index, package) in packages.iter().enumerate() {
-        manifests.add(package.manifest.to_string());
-        let mut manifest = package.manifest.clone();
-        point_dependencies(&mut manifest, &locate);
-        let source = package
-            .folder
-            .join(manifest["lib"]["path"].as_str().unwrap_or_default());
-        manifest["lib"]["path"] = text(&source).into();
-        merge(
-            &mut manifest,
-            toml::toml! {
-                package = { autobins = false, autoexamples = false, autotests = false, autobenches = false }
-            },
-        );
-        if index == 0 {
-            merge(
-                &mut manifest,
-                root_settings(text(&slot.toolchain.join("cuda_std")), text(&macros)),
-            );
-        } else {
-            // Cargo trusts file times, which a restored file defeats. It does notice a new home page.
-            let contents = sources_hash(source.parent().unwrap_or(&package.folder))?;
-            merge(
-                &mut manifest,
-                toml::toml! { package = { homepage = contents } },
-            );
-        }
-        let folder = staged_folder(package);
-        files::write(&folder.join("Cargo.toml"), manifest.to_string())?;
-        files::write(&folder.join(".warplab-flags"), naming_flags(package, job))?;
-        link_contents(&package.folder, &folder)?;
+    for package in dependencies {
+        // Cargo trusts file times, which a restored file defeats. It does notice a new home page.
+        let contents = sources_hash(package.library_file().parent().unwrap_or(&package.folder))?;
+        let settings = toml::toml! { package = { homepage = contents } };
+        write_package(
+            package,
+            &places[&*package.name],
+            &places,
+            settings,
+            &naming_flags(package, job),
+        )?;
     }
 
-    let root = &packages[0];
+    let macros = slot.path(DEPENDENCIES).join(recipe::macros_hash());
+    recipe::write_macros(&macros)?;
+    let settings = root_settings(text(&slot.toolchain.join("cuda_std")), text(&macros));
+    let folder = staged_folder(KERNEL_CRATES, root);
+    // Type-checking unrolled kernels takes longer than all the rest, so the unchanged ones are skipped.
+    let flags = format!(
+        "{}-Cincremental={}\n",
+        naming_flags(root, job),
+        folder.join(INCREMENTAL).display()
+    );
+    write_package(root, &folder, &places, settings, &flags)?;
+    // The cache forgets the crates that have gone unused for longest.
+    File::open(&folder)
+        .and_then(|folder| folder.set_modified(SystemTime::now()))
+        .at(&folder)?;
+
     let library = root.manifest["lib"]
         .get("name")
         .and_then(Value::as_str)
         .unwrap_or(&root.name);
     Ok(Staged {
-        folder: staged_folder(root),
+        folder,
         library: library.replace('-', "_"),
-        manifests: manifests.finish(),
     })
+}
+
+fn write_package(
+    package: &Package,
+    folder: &Path,
+    places: &Places,
+    settings: Table,
+    flags: &str,
+) -> Result<()> {
+    let mut manifest = package.manifest.clone();
+    point_dependencies(&mut manifest, places);
+    let source = text(&package.library_file());
+    let only_the_library = toml::toml! {
+        lib = { path = source }
+        package = { autobins = false, autoexamples = false, autotests = false, autobenches = false }
+    };
+    merge(&mut manifest, only_the_library);
+    merge(&mut manifest, settings);
+    files::write(&folder.join("Cargo.toml"), manifest.to_string())?;
+    // The toolchain's rustc reads this file.
+    files::write(&folder.join(".warplab-flags"), flags)?;
+    link_contents(&package.folder, folder)
 }
 
 fn root_settings(cuda_std: String, macros: String) -> Table {
@@ -121,21 +140,12 @@ fn merge(table: &mut Table, additions: Table) {
 }
 
 /// Replaces the package name in each dependency's `path` with that package's staged folder.
-fn point_dependencies(table: &mut Table, locate: &dyn Fn(&str) -> Option<PathBuf>) {
+fn point_dependencies(table: &mut Table, places: &Places) {
     for (key, value) in table.iter_mut() {
         match value {
-            Value::Table(inner)
-                if key != "lib"
-                    || inner
-                        .get("path")
-                        .and_then(Value::as_str)
-                        .and_then(locate)
-                        .is_some() =>
-            {
-                point_dependencies(inner, locate)
-            }
-            Value::String(name) if key == "path" => {
-                *name = locate(name).map(|folder| text(&folder)).unwrap_or_default()
+            Value::Table(inner) => point_dependencies(inner, places),
+            Value::String(name) if key == "path" && places.contains_key(name.as_str()) => {
+                *name = text(&places[name.as_str()])
             }
             _ => {}
         }

@@ -27,12 +27,7 @@ fn a_rust_cuda_crate_builds_unchanged_and_stays_so() {
     );
     let before = files_below(&project.path(""));
     let ptx = project.build();
-    for part in [
-        ".target sm_70",
-        ".entry add(",
-        "\"k/src/lib.rs\"",
-        "\"library:cuda_std/src/thread.rs\"",
-    ] {
+    for part in [".target sm_70", ".entry add(", "\"k/src/lib.rs\""] {
         assert_contains(&ptx, part);
     }
     assert_eq!(files_below(&project.path("")), before);
@@ -97,7 +92,7 @@ fn registry_crates_resolve_to_versions_that_the_compiler_builds() {
     )));
     // The newest releases of itoa need a newer Rust.
     project.write("k/Cargo.toml", &format!("{MANIFEST}itoa = '1'"));
-    assert_contains(&project.build(), "\"library:itoa/src/lib.rs\"");
+    assert_contains(&project.build(), ".entry k(");
 
     project.write(
         "k/Cargo.toml",

@@ -146,6 +146,23 @@ fn each_panic_keeps_its_line_and_its_message() {
     }
 }
 
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn a_trap_stands_directly_at_the_users_line() {
+    let locations = entry(&NOTES, "panics")
+        .lines()
+        .filter(|line| line.contains(".loc"));
+    assert_eq!(
+        locations.filter(|line| line.contains("inlined_at")).count(),
+        0
+    );
+    assert_eq!(
+        NOTES.matches("\t.file\t").count(),
+        1,
+        "a library's line is left"
+    );
+}
+
 /// Values at which arithmetic of some width overflows, or just does not.
 fn edges() -> Vec<u128> {
     let powers = [0, 4, 7, 15, 31, 63, 64, 127].map(|bit| 1_u128 << bit);

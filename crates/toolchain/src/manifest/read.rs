@@ -1,6 +1,7 @@
 //! Reads a kernel crate and its path dependencies, and restates each manifest in terms that
 //! Cargo 1.63 knows. Needs no toolchain, so it also serves the freshness check.
 
+use super::{Graph, Package};
 use crate::error::{Error, Result};
 use crate::files;
 use std::path::{Path, PathBuf};
@@ -8,28 +9,6 @@ use toml::{Table, Value};
 
 /// The packages that the toolchain supplies, wherever a manifest says they are.
 const SUPPLIED: [&str; 2] = ["cuda_std", "cuda_std_macros"];
-
-/// A package on the user's disk.
-pub struct Package {
-    pub name: String,
-    pub folder: PathBuf,
-    /// Names no folder: a path dependency's `path` is that package's name.
-    pub manifest: Table,
-}
-
-impl Package {
-    /// Whether its files are not the user's own, although they lie in the project.
-    pub fn is_library(&self) -> bool {
-        self.name == "warplab-device"
-    }
-}
-
-/// A kernel crate, first, and all that it depends on by path.
-pub struct Graph {
-    pub packages: Vec<Package>,
-    /// Every manifest that was read.
-    pub manifests: Vec<PathBuf>,
-}
 
 /// A manifest as it is written.
 #[derive(Clone, Default)]
@@ -301,23 +280,5 @@ fn library_table(written: &Written) -> Result<Table> {
         path => Err(written.error(format!(
             "kernels live in a library crate, and there is no {path}"
         ))),
-    }
-}
-
-impl Graph {
-    /// The package that a file belongs to. One outside them all counts as the kernel crate's.
-    pub fn owner(&self, file: &Path) -> &Package {
-        let around = self
-            .packages
-            .iter()
-            .filter(|package| file.starts_with(&package.folder));
-        around
-            .max_by_key(|package| package.folder.iter().count())
-            .unwrap_or(&self.packages[0])
-    }
-
-    /// Whether a finding may point into this file.
-    pub fn is_users_source(&self, file: &Path) -> bool {
-        !self.owner(file).is_library() && file.extension().is_some_and(|end| end == "rs")
     }
 }
