@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::operands::{self, ROWS};
 use crate::tolerance::Tolerance;
-use crate::{Argument, Case, Part, Probe, warp_forms};
+use crate::{Argument, Case, Part, Probe, operand_forms, warp_forms};
 
 /// Few modules, since each costs the driver time, but none so long that ptxas slows down.
 const FORMS_IN_A_MODULE: usize = 256;
@@ -27,6 +27,7 @@ pub fn cases() -> Vec<Case> {
     let families = [
         ("arithmetic", arithmetic),
         ("atomics", warp_forms::atomics()),
+        ("operands", operand_forms::snippets()),
         ("warp", warp_forms::collectives()),
     ];
     let mut cases = Vec::new();

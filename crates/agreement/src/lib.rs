@@ -7,6 +7,7 @@ mod case;
 pub mod forms;
 pub mod kernels;
 mod launch;
+mod operand_forms;
 mod operands;
 pub mod ours;
 mod recording;

@@ -50,6 +50,20 @@ pub fn atomics() -> Vec<Snippet> {
             }
         }
     }
+    for (suffix, ty) in [("", "f32"), (".noftz", "f16"), (".noftz", "bf16x2")] {
+        let (name, bits) = (format!("atom.global.add{suffix}.v2.{ty}"), 8 * size(ty));
+        let code = format!(
+            "st.volatile.global.v2.b{bits} [%global], {{$a0, $a2}};\n\
+             {name} {{$d2, $d3}}, [%global], {{$a1, $a3}};\n\
+             ld.volatile.global.v2.b{bits} {{$d0, $d1}}, [%global];"
+        );
+        snippets.push(Snippet {
+            name,
+            results: vec![ty; 4],
+            sources: vec![ty; 4],
+            code,
+        });
+    }
     snippets
 }
 
@@ -94,6 +108,7 @@ pub fn collectives() -> Vec<Snippet> {
         &["b32"],
         &["pred"],
     );
+    add("elect.sync".into(), "$d0|$d1, -1", &["b32", "pred"], &[]);
     // The second column has warps in which all lanes are equal.
     for ty in ["b32", "b64"] {
         add(
