@@ -81,6 +81,8 @@ fn run(Arguments { repository, task }: Arguments) -> Result<()> {
                 .try_for_each(|case| Ok(fs::write(file(&to, case, "ptx"), &case.ptx)?))
         }
         Task::Work { kept, names } => {
+            // While one handle is open, the driver need not start again for each case.
+            let _gpu = Device::with_options(Ptx::embedded(&[], &[]), &options(Gpu, false))?;
             for case in cases.iter().filter(|case| names.contains(&case.name)) {
                 let outcome = case
                     .run(&options(Gpu, false))

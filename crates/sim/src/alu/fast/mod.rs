@@ -152,7 +152,7 @@ mod tests {
             28..32 => u64::MAX >> random.u32(..2),
             // Products near the edge of the normal range.
             32..40 if width == 32 => {
-                sign | [0x0080_0000, 0x3f7f_fffe][random.usize(..2)] + random.u64(..3)
+                sign | ([0x0080_0000, 0x3f7f_fffe][random.usize(..2)] + random.u64(..3))
             }
             _ => random.u64(..),
         }
