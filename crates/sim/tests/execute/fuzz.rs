@@ -1,0 +1,243 @@
+//! Mutated PTX must not make the simulator panic, hang or allocate without bound.
+//!
+//! `WARPLAB_FUZZ=1000..200000` runs other seeds than the few that run by default.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::path::Path;
+
+use fastrand::Rng;
+use warplab_sim::{Error, Machine, Module, Options, TraceRequest};
+
+use crate::support::launch;
+
+/// The stated limits allow a gibibyte of variables, and as much again for the rest.
+const MOST_BYTES: isize = 2 << 30;
+
+thread_local! {
+    /// The bytes that this thread holds, and the most that it has held.
+    static HELD: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
+}
+
+struct Counting;
+
+fn count(bytes: isize) {
+    let (now, most) = HELD.get();
+    HELD.set((now + bytes, most.max(now + bytes)));
+}
+
+// SAFETY: every request goes to the system's allocator as it is.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize));
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn corpus() -> Vec<String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folders = ["../agreement/ptx", "../../kernels/ptx"].map(|folder| root.join(folder));
+    let entries = folders.iter().flat_map(|folder| folder.read_dir().unwrap());
+    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "ptx"));
+    paths.sort();
+    paths
+        .iter()
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .collect()
+}
+
+#[rustfmt::skip]
+const NUMBERS: [&str; 14] = [
+    "0", "1", "-1", "3", "16", "31", "33", "255", "4096", "500000", "2147483647", "4294967295",
+    "9223372036854775807", "-9223372036854775808",
+];
+
+/// Statements that compilers seldom write. `R`, `D`, `P` and `L` become a register of each size,
+/// a predicate and a label.
+#[rustfmt::skip]
+const STATEMENTS: [&str; 22] = [
+    "@P bra L;", "bra L;", "@P ret;", "@!P exit;", "@P bar.sync R, R;", "bar.arrive 1, 64;",
+    "@P bar.warp.sync R;", "shfl.sync.idx.b32 R|P, R, R, R, R;", "match.any.sync.b64 R, D, R;",
+    "barrier.red.popc.u32 R, R, P;", "alloca.u64 D, D;", "stackrestore.u64 D;", "call D;",
+    "@P cp.async.ca.shared.global [R], [D], 8, R;", "cp.async.wait_all;", "st.local.u8 [D], R;",
+    "atom.cas.b64 D, [D], D, D;", "ld.v4.u32 {R, R, R, R}, [D];", "cvta.shared.u64 D, D;",
+    "@P trap; // warplab:panic D, D", "@P trap; // warplab:bounds2 D, R, D, R, D",
+    "{ t: .branchtargets L, L; brx.idx R, t; }",
+];
+
+/// Words and the text between them, in turn.
+fn pieces(line: &str) -> Vec<&str> {
+    let in_word = |c: char| c.is_alphanumeric() || "%$_".contains(c);
+    let mut pieces = Vec::new();
+    let mut rest = line;
+    while let Some(first) = rest.chars().next() {
+        let end = rest
+            .find(|c| in_word(c) != in_word(first))
+            .unwrap_or(rest.len());
+        pieces.push(&rest[..end]);
+        rest = &rest[end..];
+    }
+    pieces
+}
+
+/// Most mutations keep the text valid, so that it gets as far as the executor.
+fn mutate(lines: &mut Vec<String>, random: &mut Rng) {
+    let at = random.usize(..lines.len());
+    let nearby = lines[at.saturating_sub(40)..lines.len().min(at + 40)].join("\n");
+    let words = pieces(&nearby);
+    let like = |random: &mut Rng, stem: &str| {
+        let has_stem = |word: &&&str| word.trim_end_matches(char::is_numeric) == stem;
+        let found: Vec<_> = match stem {
+            "$L" => words
+                .iter()
+                .filter(|word| word.starts_with("$L__BB"))
+                .collect(),
+            _ => words.iter().filter(has_stem).collect(),
+        };
+        random.choice(found).map(|word| word.to_string())
+    };
+    match random.u8(..16) {
+        0 => drop(lines.remove(at)),
+        1 => lines.insert(
+            at,
+            nearby
+                .lines()
+                .nth(random.usize(..40))
+                .unwrap_or("")
+                .to_owned(),
+        ),
+        2 => {
+            let mut bytes = lines[at].clone().into_bytes();
+            bytes.insert(random.usize(..=bytes.len()), random.u8(..));
+            lines[at] = String::from_utf8_lossy(&bytes).into_owned();
+        }
+        3 if random.u8(..8) == 0 => lines.truncate(at + 1),
+        3..=7 => {
+            let fill = |piece: &str| match piece {
+                "R" => like(random, "%r"),
+                "D" => like(random, "%rd"),
+                "P" => like(random, "%p"),
+                "L" => like(random, "$L"),
+                _ => Some(piece.to_owned()),
+            };
+            let statement = pieces(STATEMENTS[(at + lines.len()) % STATEMENTS.len()]);
+            let statement: Option<String> = statement.into_iter().map(fill).collect();
+            lines.insert(at, statement.unwrap_or_default());
+        }
+        _ => {
+            let mut own: Vec<_> = pieces(&lines[at]).into_iter().map(str::to_owned).collect();
+            let last = random.usize(..own.len().max(1));
+            let is_operand =
+                |word: &&mut String| word.starts_with(|c: char| c == '%' || c.is_numeric());
+            if let Some(word) = own.iter_mut().take(last + 4).filter(is_operand).last() {
+                *word = match (random.u8(..8), word.trim_end_matches(char::is_numeric)) {
+                    (0, _) => words[random.usize(..words.len())].to_owned(),
+                    (1, _) | (_, "") => NUMBERS[random.usize(..NUMBERS.len())].to_owned(),
+                    (_, stem) => like(random, stem).unwrap_or_default(),
+                };
+            }
+            lines[at] = own.concat();
+        }
+    }
+}
+
+/// Gives the number of findings.
+fn try_it(text: &str, random: &mut Rng) -> Result<usize, Error> {
+    let module = Module::parse(text)?;
+    let mut machine = Machine::new();
+    let loaded = machine.load(&module)?;
+    let name = random.choice(module.kernel_names()).unwrap_or("none");
+    let block = [1, 32, 33, 64, 128, 256][random.usize(..6)];
+    let mut launch = launch(random.u32(1..4), block, &[]);
+    launch.dynamic_shared_bytes = 4096;
+    for parameter in module
+        .signature(name)
+        .map_or(Vec::new(), |found| found.parameters)
+    {
+        let mut argument = u64::from(random.u8(..40)).to_le_bytes().to_vec();
+        if parameter.size == 8 {
+            let mut content = vec![0; 1 << 15];
+            if random.bool() {
+                random.fill(&mut content);
+            }
+            let address = machine.allocate(content.len() as u64)?;
+            machine.write(address, &content)?;
+            argument = address.to_le_bytes().into();
+        }
+        argument.resize(parameter.size.min(1 << 16) as usize, 0);
+        launch.arguments.push(argument);
+    }
+    let trace = TraceRequest {
+        blocks: vec![[0; 3]],
+        events_per_warp: 100,
+        ..Default::default()
+    };
+    let options = Options {
+        no_check: random.bool(),
+        seed: random.u64(..2),
+        step_limit: Some(200_000),
+        trace: (random.u8(..8) == 0).then_some(trace),
+        ..Options::default()
+    };
+    Ok(machine
+        .launch(&loaded, name, &launch, &options)?
+        .findings
+        .len())
+}
+
+#[test]
+fn mutated_ptx_is_run_or_refused() {
+    let seeds = std::env::var("WARPLAB_FUZZ").unwrap_or("0..600".into());
+    let (first, end) = seeds
+        .split_once("..")
+        .expect("WARPLAB_FUZZ is a range such as 0..1000");
+    let corpus = corpus();
+    let (mut refused, mut clean, mut with_findings) = (0, 0, 0);
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let mut random = Rng::with_seed(seed);
+        let original = &corpus[random.usize(..corpus.len())];
+        let mut lines: Vec<_> = original.lines().map(str::to_owned).collect();
+        for _ in 0..random.u8(1..8) {
+            lines.push(String::new());
+            mutate(&mut lines, &mut random);
+        }
+        let text = lines.join("\n");
+        HELD.set((0, 0));
+        match std::panic::catch_unwind(move || try_it(&text, &mut random)) {
+            Err(_) => panic!("repeat it with WARPLAB_FUZZ={seed}..{}", seed + 1),
+            Ok(Err(_)) => refused += 1,
+            Ok(Ok(0)) => clean += 1,
+            Ok(Ok(_)) => with_findings += 1,
+        }
+        assert!(
+            HELD.get().1 < MOST_BYTES,
+            "seed {seed} held {} bytes",
+            HELD.get().1
+        );
+    }
+    println!("{refused} refused, {clean} ran clean, {with_findings} ran with findings");
+    let all = refused + clean + with_findings;
+    assert!(
+        all < 100
+            || [refused, clean, with_findings]
+                .iter()
+                .all(|count| *count > all / 20)
+    );
+}
