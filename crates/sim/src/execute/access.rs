@@ -2,8 +2,9 @@
 
 use super::turn::Turn;
 use super::worker::Mode;
+use super::world::World;
 use crate::memory::address;
-use crate::observe::{Access, Ordering};
+use crate::observe::{Access, At, Ordering};
 use crate::program::Shape;
 use crate::registers::{Lanes, Mask, WARP, blend, each_lane, mask_of};
 use crate::{Operation, Space};
@@ -47,6 +48,28 @@ impl Target {
     #[inline(always)]
     pub fn place(&self, offsets: &Lanes<u64>, lane: usize) -> *mut u8 {
         (self.base).wrapping_add(offsets.0[lane] as usize + lane * self.stride)
+    }
+
+    /// For the observer, with nothing said of the values.
+    #[inline(always)]
+    pub fn access<'a>(
+        &self,
+        offsets: &'a Lanes<u64>,
+        shape: &Shape,
+        operation: Operation,
+    ) -> Access<'a> {
+        Access {
+            region: self.region,
+            operation,
+            ordering: shape.ordering,
+            scope: shape.scope,
+            size: shape.bytes() as u32,
+            offsets: &offsets.0,
+            stored: self.lanes,
+            unchanged: 0,
+            bytes: &[],
+            initialized: None,
+        }
     }
 
     #[inline(always)]
@@ -279,32 +302,15 @@ impl Turn<'_, '_, '_> {
         free && written.claim(span) || self.needs_order()
     }
 
-    /// All of a region that is not local. Only a worker that is alone may look.
-    fn bytes_of(&self, index: usize) -> &[u8] {
-        let (area, region) = (
-            self.worker.world.areas[index],
-            &self.worker.world.regions[index],
-        );
-        let size = region.size as usize;
-        match region.space {
-            Space::Local => &[],
-            Space::Shared => &self.block.shared[region.hardware_address as usize..][..size],
-            _ => {
-                assert!(self.worker.mode == Mode::Alone);
-                // SAFETY: the area is `size` bytes that the world borrows. No other worker runs,
-                // and this one cannot store while the slice lives.
-                unsafe { std::slice::from_raw_parts(area.host, size) }
-            }
-        }
-    }
-
     /// The bytes from an address to the end of its variable, for a worker that is alone.
     pub fn peek(&self, lane: usize, address: u64) -> Option<&[u8]> {
+        assert!(self.worker.mode == Mode::Alone);
         let region = self.worker.world.region_near(address)?;
         let (offset, room) = self.room(region, lane, address)?;
         let all = match region == self.worker.world.stack_region {
             true => &self.warp.stacks.bytes[lane * self.warp.stacks.stride..],
-            false => self.bytes_of(region),
+            // SAFETY: no other worker runs, and this one cannot store while it is borrowed.
+            false => unsafe { bytes_of(self.worker.world, &self.block.shared, region) },
         };
         Some(&all[offset as usize..][..room as usize])
     }
@@ -319,24 +325,40 @@ impl Turn<'_, '_, '_> {
         operation: Operation,
         (stored, unchanged): (Mask, Mask),
     ) {
-        let Some(sole) = self.worker.sole.take_if(|_| self.worker.watch.is_some()) else {
+        let (Some(watch), Some(sole)) = (&mut self.worker.watch, &mut self.worker.sole) else {
             return;
         };
-        let bytes = std::ptr::from_ref(self.bytes_of(target.region));
         let access = Access {
-            region: target.region,
-            operation,
-            ordering: shape.ordering,
-            scope: shape.scope,
-            size: shape.bytes() as u32,
-            offsets: &offsets.0,
             stored,
             unchanged,
-            // SAFETY: `tell` leaves the simulated memory alone, and the observer cannot keep this.
-            bytes: unsafe { &*bytes },
+            // SAFETY: a worker that is watched is alone, and the observer cannot keep the slice.
+            bytes: unsafe { bytes_of(self.worker.world, &self.block.shared, target.region) },
             initialized: sole.initialized[target.region].as_deref_mut(),
+            ..target.access(offsets, shape, operation)
         };
-        self.tell(target.lanes, |watch, at| watch.accessed(at, access));
-        self.worker.sole = Some(sole);
+        let at = At {
+            slot: self.block.slot,
+            warp: self.warp.number,
+            lanes: target.lanes,
+            pc: self.strand.pc,
+            callers: &self.worker.callers,
+        };
+        watch.accessed(at, access);
+    }
+}
+
+/// All of a region that is not local.
+///
+/// # Safety
+/// Nothing may store to the region while the slice lives.
+#[inline(always)]
+unsafe fn bytes_of<'a>(world: &'a World, shared: &'a [u8], index: usize) -> &'a [u8] {
+    let region = &world.regions[index];
+    let size = region.size as usize;
+    match region.space {
+        Space::Local => &[],
+        Space::Shared => &shared[region.hardware_address as usize..][..size],
+        // SAFETY: the area is `size` bytes that the world borrows, and that stay as they are.
+        _ => unsafe { std::slice::from_raw_parts(world.areas[index].host, size) },
     }
 }

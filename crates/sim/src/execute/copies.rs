@@ -75,6 +75,8 @@ impl Turn<'_, '_, '_> {
                 self.finish_copy(0, Mask::MAX);
                 self.warp.copies.pending.pop_front();
             }
+            let access = target.access(&offsets, &shape, Operation::Write);
+            self.tell(target.lanes, |watch, at| watch.copy_started(at, access));
             self.warp.copies.pending.push_back(Pending {
                 pc: self.strand.pc,
                 shape,

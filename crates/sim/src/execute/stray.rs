@@ -72,6 +72,9 @@ impl Turn<'_, '_, '_> {
         let Some(region) = world.region_near(address) else {
             return self.fail(lane, Cause::Nowhere, None, |turn| turn.nowhere(&stray));
         };
+        if Some(region) == world.heap_region && !self.needs_order() {
+            return;
+        }
         let Some((size, offset)) = self.variable_near(region, &stray) else {
             return self.fail(lane, Cause::Nowhere, Some(region), |turn| {
                 turn.gone(region, &stray)

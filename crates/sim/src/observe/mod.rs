@@ -122,6 +122,8 @@ pub(crate) trait Observer {
     fn accessed(&mut self, at: At, access: Access);
     /// A call, or the kernel's start, gave the lanes these bytes of their stacks.
     fn frame_opened(&mut self, at: At, bytes: std::ops::Range<u64>);
+    /// An asynchronous copy may write from now on. It is `accessed` when it is waited for.
+    fn copy_started(&mut self, at: At, access: Access);
     fn fenced(&mut self, at: At, scope: Scope);
     /// `malloc` handed out these bytes, whose past is of no more interest.
     fn allocated(&mut self, region: usize, bytes: std::ops::Range<u64>);

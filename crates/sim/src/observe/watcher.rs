@@ -254,6 +254,19 @@ impl Observer for Watcher<'_> {
         self.races.allocated(region, bytes);
     }
 
+    /// It races as a write would, and leaves its bytes with no value until it ends.
+    fn copy_started(&mut self, at: At, access: Access) {
+        if self.checks {
+            let pattern = self.patterns[at.pc as usize][1].get_or_insert_default();
+            pattern.fit(at.lanes, &access, Space::Shared);
+            let pc = self.scene.user_pc(at);
+            self.races.accessed(&self.scene, at, pc, &access, pattern);
+            for bytes in pattern.spans() {
+                self.races.forget_shared(at.slot, access.region, bytes);
+            }
+        }
+    }
+
     fn fenced(&mut self, at: At, scope: Scope) {
         self.races.fenced(at, scope);
     }

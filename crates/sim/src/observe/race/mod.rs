@@ -74,6 +74,10 @@ impl Races {
         block.last_run.iter_mut().for_each(|epochs| epochs.fill(0));
     }
 
+    pub fn forget_shared(&mut self, slot: usize, region: usize, bytes: Range<u64>) {
+        self.blocks[slot].shared[region].forget(bytes);
+    }
+
     pub fn fenced(&mut self, at: At, scope: Scope) {
         self.blocks[at.slot].order.fence(at, scope);
     }
