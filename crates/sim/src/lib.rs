@@ -15,6 +15,7 @@ mod program;
 mod ptx;
 mod registers;
 mod report;
+mod simd;
 
 pub use alu::{InstructionForm, instruction_forms};
 pub use error::Error;

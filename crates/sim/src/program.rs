@@ -122,8 +122,11 @@ pub(crate) struct Op {
     pub steps: u16,
 }
 
+const _: () = assert!(size_of::<Op>() == 64, "an op fills one cache line");
+
 /// What an op does. The comments give its slots.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub(crate) enum Action {
     Nothing,
     Compute(Run),
@@ -132,7 +135,7 @@ pub(crate) enum Action {
     /// The address, the values.
     Store(Shape),
     /// The old value, the address, two operands.
-    Atomic(Shape, Update, Type),
+    Atomic(Update, Type, Shape),
     /// The shared address, the global address, how many bytes to read.
     CopyAsync(u8),
     CommitCopies,

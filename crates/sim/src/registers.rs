@@ -1,7 +1,5 @@
 //! A warp's registers, stored lane by lane so that one instruction is a few vector operations.
 
-use std::ops::{BitAnd, BitXor, Not};
-
 pub(crate) const WARP: usize = 32;
 
 /// One bit for each lane of a warp.
@@ -44,22 +42,4 @@ pub(crate) fn each_lane(mut mask: Mask) -> impl Iterator<Item = usize> + Clone {
 #[inline(always)]
 pub(crate) fn mask_of(mut holds: impl FnMut(usize) -> bool) -> Mask {
     (0..WARP).fold(0, |mask, lane| mask | Mask::from(holds(lane)) << lane)
-}
-
-/// Copies the lanes in `mask`, and leaves the others.
-#[inline(always)]
-pub(crate) fn blend<T>(register: &mut [T; WARP], values: &[T; WARP], mask: Mask)
-where
-    T: Copy + From<u32> + Not<Output = T> + BitAnd<Output = T> + BitXor<Output = T> + PartialEq,
-{
-    if mask == Mask::MAX {
-        *register = *values;
-        return;
-    }
-    for lane in 0..WARP {
-        // Arithmetic, since a choice between the two would become a slow masked store.
-        let idle = T::from(mask) & T::from(1 << lane) == T::from(0);
-        let active = if idle { T::from(0) } else { !T::from(0) };
-        register[lane] = register[lane] ^ (register[lane] ^ values[lane]) & active;
-    }
 }

@@ -54,7 +54,7 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
                 ),
                 only_copies: matches!(step.action, Action::Load(_)) && !is_used,
                 may_discard: is_payload
-                    || matches!(step.action, Action::Atomic(_, Update::Exchange, _)) && !is_used,
+                    || matches!(step.action, Action::Atomic(Update::Exchange, ..)) && !is_used,
             });
         }
     }

@@ -253,7 +253,7 @@ impl<'a> Lowering<'a, '_> {
         for element in 0..count {
             let sources = [base, first[element], second[element]];
             self.emit(
-                Action::Atomic(shape, update, ty),
+                Action::Atomic(update, ty, shape),
                 &[results[element]],
                 &sources,
             );

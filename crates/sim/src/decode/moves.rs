@@ -3,7 +3,8 @@
 use crate::Space;
 use crate::alu::Slots;
 use crate::memory::address;
-use crate::registers::{Mask, Registers, WARP, blend};
+use crate::registers::{Mask, Registers, WARP};
+use crate::simd::blend;
 
 /// Where a value lies in one of a parameter's words, as an op's modifiers.
 pub(super) fn field(byte: u64, bytes: u8, signed: bool) -> u32 {

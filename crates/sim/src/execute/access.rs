@@ -1,13 +1,14 @@
 //! Turns a warp's addresses into places in the host's memory. Nothing else makes such a place.
 
+use super::gather::is_dense;
 use super::turn::Turn;
 use super::worker::Mode;
 use super::world::World;
 use crate::memory::address;
 use crate::observe::{Access, At, Ordering};
 use crate::program::Shape;
-use crate::registers::{Lanes, Mask, WARP, blend, each_lane, mask_of};
-use crate::{Operation, Space};
+use crate::registers::{Lanes, Mask, WARP, each_lane, mask_of};
+use crate::{Operation, Space, simd};
 
 /// The region that an op used last, and will most likely use again.
 #[derive(Clone, Copy)]
@@ -50,6 +51,13 @@ impl Target {
         (self.base).wrapping_add(offsets.0[lane] as usize + lane * self.stride)
     }
 
+    /// The distance of each lane's place from `base`: its offset, unless the memory is local.
+    pub fn positions(&self, offsets: &Lanes<u64>) -> Lanes<u64> {
+        Lanes(std::array::from_fn(|lane| {
+            offsets.0[lane] + (lane * self.stride) as u64
+        }))
+    }
+
     /// For the observer, with nothing said of the values.
     #[inline(always)]
     pub fn access<'a>(
@@ -89,22 +97,29 @@ pub(super) fn is_allowed(shape: &Shape, operation: Operation, space: Space) -> b
 }
 
 impl Turn<'_, '_, '_> {
-    /// The generic address in each lane, less `origin`.
+    /// Finds each lane's generic address less `origin`. The result is as for [`simd::offsets`].
     #[inline(always)]
-    pub fn addresses(&self, slot: u32, shape: &Shape, origin: u64, into: &mut Lanes<u64>) {
-        let window = shape.space.map_or(0, address::window).wrapping_sub(origin);
-        if shape.wide_address {
-            let shift = window.wrapping_add_signed(shape.offset);
-            let register = &self.warp.registers.wide[slot as usize];
-            for (address, value) in into.0.iter_mut().zip(&register.0) {
-                *address = value.wrapping_add(shift);
-            }
-        } else {
-            let register = &self.warp.registers.narrow[slot as usize];
-            for (address, value) in into.0.iter_mut().zip(&register.0) {
-                *address = window.wrapping_add(value.wrapping_add(shape.offset as u32).into());
-            }
+    fn offsets(
+        &self,
+        slot: u32,
+        shape: &Shape,
+        origin: u64,
+        last: u64,
+        into: &mut Lanes<u64>,
+    ) -> u64 {
+        let far = shape.space.map_or(0, address::window).wrapping_sub(origin);
+        let (file, slot, near) = (&self.warp.registers, slot as usize, shape.offset as u64);
+        match shape.wide_address {
+            true => simd::offsets(&file.wide[slot].0, near, far, last, into),
+            false => simd::offsets(&file.narrow[slot].0, near, far, last, into),
         }
+    }
+
+    /// The generic address in each lane.
+    pub fn addresses(&self, slot: u32, shape: &Shape) -> Lanes<u64> {
+        let mut addresses = Lanes::default();
+        self.offsets(slot, shape, 0, 0, &mut addresses);
+        addresses
     }
 
     /// Succeeds if all the lanes are aligned and inside the region that this op used last.
@@ -117,18 +132,17 @@ impl Turn<'_, '_, '_> {
         offsets: &mut Lanes<u64>,
     ) -> Option<Target> {
         let hint = self.worker.hints[self.strand.pc as usize];
-        self.addresses(slot, shape, hint.start, offsets);
+        let (last, forbidden) = (hint.last as u64, 1 << 63 | (shape.bytes() - 1));
+        let mut bits = self.offsets(slot, shape, hint.start, last, offsets);
         let first = offsets.0[lanes.trailing_zeros() as usize % WARP];
+        // An idle lane's address may be anything, but it needs a place too.
         if lanes != Mask::MAX {
-            blend(&mut offsets.0, &[first; WARP], !lanes);
+            simd::fill(&mut offsets.0, first, !lanes);
+            if bits & forbidden != 0 {
+                bits = simd::offsets(&offsets.0.clone(), 0, 0, last, offsets);
+            }
         }
-        // An offset outside the region sets the sign bit of one of the two.
-        let (mut bits, mut room) = (0, 0);
-        for offset in offsets.0 {
-            bits |= offset;
-            room |= (hint.last as u64).wrapping_sub(offset);
-        }
-        if (bits | room) >> 63 | bits & (shape.bytes() - 1) != 0 {
+        if bits & forbidden != 0 {
             return None;
         }
         if hint.space == Space::Global {
@@ -275,13 +289,7 @@ impl Turn<'_, '_, '_> {
 
     /// Claims the bytes of a store, unless this worker is alone. Says whether it may go on.
     #[inline(always)]
-    pub fn claim_bytes(
-        &mut self,
-        target: &Target,
-        offsets: &Lanes<u64>,
-        bytes: u64,
-        dense: bool,
-    ) -> bool {
+    pub fn claim_bytes(&mut self, target: &Target, offsets: &Lanes<u64>, bytes: u64) -> bool {
         if target.space != Space::Global || self.worker.mode == Mode::Alone {
             return true;
         }
@@ -290,6 +298,7 @@ impl Turn<'_, '_, '_> {
             .claims
             .written_bytes(target.region, world.regions[target.region].size);
         let first = offsets.0[target.first_lane()];
+        let dense = target.lanes == Mask::MAX && is_dense(offsets, bytes);
         let (mut free, mut span) = (true, first..first + if dense { 32 * bytes } else { bytes });
         for lane in each_lane(if dense { 0 } else { target.lanes }) {
             let offset = offsets.0[lane];

@@ -11,11 +11,11 @@ use crate::{Operation, Space};
 
 impl Turn<'_, '_, '_> {
     pub fn atomic(&mut self, op: &Op, shape: &Shape, update: Update, ty: Type, mut mask: Mask) {
-        let (mut addresses, mut offsets) = Default::default();
+        let mut offsets = Lanes::default();
         if let Some(target) = self.same_target(op.slots[1], shape, mask, &mut offsets) {
             return self.update(op, shape, (update, ty), &target, &offsets);
         }
-        self.addresses(op.slots[1], shape, 0, &mut addresses);
+        let addresses = self.addresses(op.slots[1], shape);
         while let Some(target) = self.next_target(
             shape,
             Operation::Atomic,
@@ -77,7 +77,7 @@ impl Turn<'_, '_, '_> {
             }
         }
         match stored == unchanged {
-            true => self.polled(offsets.0[target.first_lane()], global),
+            true => self.polled(offsets.0[target.first_lane()], target.space),
             false => self.warp.polls.reset(),
         }
         self.tell_access(

@@ -5,7 +5,8 @@ use super::warp::{Strand, Warp};
 use super::worker::Worker;
 use crate::observe::At;
 use crate::program::{Action, Barrier, BarrierKind, Control, Program};
-use crate::registers::{Mask, WARP, blend, each_lane};
+use crate::registers::{Mask, WARP, each_lane};
+use crate::simd::fill;
 
 #[derive(Default)]
 pub(super) struct Gate {
@@ -142,7 +143,7 @@ impl Worker<'_, '_> {
                     BarrierKind::All => ayes == voters,
                     BarrierKind::Any => ayes > 0,
                     BarrierKind::Count => {
-                        blend(&mut registers.narrow[slot as usize].0, &[ayes; WARP], lanes);
+                        fill(&mut registers.narrow[slot as usize].0, ayes, lanes);
                         continue;
                     }
                 };

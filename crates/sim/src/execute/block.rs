@@ -21,6 +21,8 @@ pub(super) struct BlockState {
     pub number: u64,
     pub shared: Vec<u8>,
     pub has_fault: bool,
+    /// Whether a warp has been found waiting on global memory in this round.
+    pub polled_global: bool,
     /// The threads that have returned since the last barrier.
     pub returned: Option<Returned>,
 }
@@ -115,7 +117,7 @@ impl Worker<'_, '_> {
     pub fn advance(&mut self, block: &mut Block) -> Progress {
         let mut idle_rounds = 0;
         while block.runnable != 0 {
-            let (mut polled, mut busy) = (false, false);
+            let mut busy = false;
             for position in 0..block.order.len() {
                 let warp = block.order[position];
                 if block.runnable & 1 << warp == 0 {
@@ -128,12 +130,13 @@ impl Worker<'_, '_> {
                 match turn::take(self, &mut block.state, &mut block.warps[warp]) {
                     Outcome::Halted => return Progress::Halted,
                     Outcome::Preempted => busy = true,
-                    Outcome::Polling { global } => polled |= global,
+                    Outcome::Polling => {}
                     Outcome::Blocked => self.warp_blocked(block, warp),
                     Outcome::Ended => self.warp_ended(block, warp),
                 }
             }
             self.report_progress();
+            let polled = std::mem::take(&mut block.state.polled_global);
             idle_rounds += u32::from(polled && !busy);
             if idle_rounds == IDLE_ROUNDS {
                 return Progress::Waiting;

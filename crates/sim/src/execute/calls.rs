@@ -6,7 +6,8 @@ use super::warp::{ROOT, Strand};
 use super::worker::Halt;
 use crate::memory::address;
 use crate::program::{Class, NOWHERE, Op};
-use crate::registers::{Lanes, Mask, WARP, blend, each_lane, mask_of};
+use crate::registers::{Lanes, Mask, WARP, each_lane, mask_of};
+use crate::simd::{blend, fill};
 use crate::{Kind, limits};
 
 impl Turn<'_, '_, '_> {
@@ -133,8 +134,8 @@ impl Turn<'_, '_, '_> {
         for register in registers {
             let (file, slot) = (&mut self.warp.registers, register.slot as usize);
             match register.class {
-                Class::Narrow => blend(&mut file.narrow[slot].0, &[0; WARP], lanes),
-                Class::Wide => blend(&mut file.wide[slot].0, &[0; WARP], lanes),
+                Class::Narrow => fill(&mut file.narrow[slot].0, 0, lanes),
+                Class::Wide => fill(&mut file.wide[slot].0, 0, lanes),
                 Class::Predicate => file.set_predicate(register.slot, 0, lanes),
             }
         }

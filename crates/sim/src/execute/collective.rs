@@ -6,7 +6,8 @@ use super::atomic::combine;
 use super::turn::Turn;
 use super::warp::Strand;
 use crate::program::{Action, Class, Collective, Control, Op};
-use crate::registers::{Mask, WARP, blend, each_lane, mask_of};
+use crate::registers::{Mask, WARP, each_lane, mask_of};
+use crate::simd::{blend, fill};
 
 /// The operands of the lanes that have come together.
 #[derive(Default)]
@@ -217,7 +218,7 @@ impl Operands {
                 }
                 _ => (votes, false),
             };
-            blend(&mut results, &[result; WARP], alike);
+            fill(&mut results, result, alike);
             flags |= if flag { alike } else { 0 };
             rest &= !alike;
         }

@@ -11,6 +11,7 @@ mod collective;
 mod copies;
 mod faults;
 mod format;
+mod gather;
 mod grid;
 mod library;
 mod stack;

@@ -1,216 +1,146 @@
 //! Loads and stores.
 
 use super::access::Target;
+use super::gather::{Places, Stored, gather, scatter};
 use super::turn::Turn;
 use crate::observe::Ordering;
 use crate::program::{Op, Shape};
-use crate::registers::{Lanes, Mask, WARP, blend, each_lane};
+use crate::registers::{Lanes, Mask, WARP};
+use crate::simd::blend;
 use crate::{Operation, Space};
 
-/// Whether each lane's bytes follow the last lane's.
-#[inline(always)]
-fn is_dense(target: &Target, offsets: &Lanes<u64>, bytes: u64) -> bool {
-    let (first, last) = (offsets.0[0], offsets.0[WARP - 1]);
-    if last != first + 31 * bytes || target.stride != 0 || target.lanes != Mask::MAX {
-        return false;
-    }
-    let mut difference = 0;
-    for lane in 0..WARP - 1 {
-        difference |= (offsets.0[lane] + bytes) ^ offsets.0[lane + 1];
-    }
-    difference == 0
-}
-
-#[inline(always)]
-fn is_uniform(target: &Target, offsets: &Lanes<u64>) -> bool {
-    let first = offsets.0[0];
-    first == offsets.0[WARP - 1]
-        && target.stride == 0
-        && offsets
-            .0
-            .iter()
-            .fold(0, |bits, offset| bits | offset ^ first)
-            == 0
-}
-
-/// Reads one element of the access in every lane.
+/// Reads one element of an access into the target's lanes of a register.
 ///
 /// # Safety
-/// `target` and `offsets` came together, for an access with more than `element` values of `T`.
+/// `positions` are the target's, for an access of more than `element` values of `T`.
 #[inline(always)]
-unsafe fn gather<T: Copy + Default>(
+unsafe fn read<T: Stored>(
     target: &Target,
-    offsets: &Lanes<u64>,
+    positions: &Lanes<u64>,
     element: usize,
-) -> [T; WARP] {
-    // SAFETY: by the caller's promise, every lane's place has room for the element.
-    let read = |place: *mut u8| unsafe { place.cast::<T>().add(element).read_unaligned() };
-    let mut values = [T::default(); WARP];
-    if target.stride != 0 {
-        for (lane, value) in values.iter_mut().enumerate() {
-            *value = read(target.place(offsets, lane));
-        }
-    } else if is_uniform(target, offsets) {
-        values = [read(target.place(offsets, 0)); WARP];
-    } else if element == 0 && is_dense(target, offsets, size_of::<T>() as u64) {
-        // SAFETY: these are the 32 lanes' places, end to end.
-        values = unsafe {
-            target
-                .place(offsets, 0)
-                .cast::<[T; WARP]>()
-                .read_unaligned()
-        };
+    register: &mut Lanes<T::Word>,
+) {
+    // SAFETY: the target has room, and its region is claimed.
+    let places = unsafe { Places::new(target.base.cast::<T>().wrapping_add(element), positions) };
+    if target.lanes == Mask::MAX {
+        gather(places, &mut register.0);
     } else {
-        for (value, offset) in values.iter_mut().zip(&offsets.0) {
-            *value = read(target.base.wrapping_add(*offset as usize));
-        }
+        let mut values = [T::Word::default(); WARP];
+        gather(places, &mut values);
+        blend(&mut register.0, &values, target.lanes);
     }
-    values
 }
 
-/// Writes one element of the access in the active lanes, in their order. If `compare` is set, it
-/// gives the lanes that left the memory as it was.
+/// Writes one element of an access. With `compare`, it gives the lanes that changed nothing.
 ///
 /// # Safety
-/// As for [`gather`], and the bytes have been claimed. `dense` says that `is_dense` holds for `T`.
+/// As for [`read`], and the bytes are claimed.
 #[inline(always)]
-unsafe fn scatter<T: Copy + PartialEq>(
+unsafe fn write<T: Stored>(
     target: &Target,
-    offsets: &Lanes<u64>,
-    (element, values): (usize, &[T; WARP]),
-    dense: bool,
+    positions: &Lanes<u64>,
+    element: usize,
+    register: &Lanes<T::Word>,
     compare: bool,
 ) -> Mask {
-    let mut unchanged = 0;
-    if dense {
-        let all = target.place(offsets, 0).cast::<[T; WARP]>();
-        // SAFETY: these are the 32 lanes' places, end to end.
-        unsafe {
-            if compare {
-                let old = all.read_unaligned();
-                unchanged = crate::registers::mask_of(|lane| old[lane] == values[lane]);
-            }
-            all.write_unaligned(*values);
-        }
-        return unchanged;
-    }
-    for lane in each_lane(target.lanes) {
-        let place = target
-            .place(offsets, lane)
-            .cast::<T>()
-            .wrapping_add(element);
-        // SAFETY: by the caller's promise, the lane's place has room for the element.
-        unsafe {
-            if compare {
-                unchanged |= Mask::from(place.read_unaligned() == values[lane]) << lane;
-            }
-            place.write_unaligned(values[lane]);
-        }
-    }
-    unchanged
+    // SAFETY: the target has room, and no other worker uses these bytes.
+    let places = unsafe { Places::new(target.base.cast::<T>().wrapping_add(element), positions) };
+    scatter(places, &register.0, target.lanes, compare)
 }
 
 impl Turn<'_, '_, '_> {
-    #[inline(always)]
-    pub fn load(&mut self, op: &Op, shape: &Shape, mask: Mask) {
-        let mut offsets = Lanes::default();
+    /// `offsets` is only room to work in, here and in `store`.
+    #[inline(never)]
+    pub fn load(&mut self, op: &Op, shape: &Shape, mask: Mask, offsets: &mut Lanes<u64>) {
         let slot = op.slots[usize::from(shape.elements)];
-        match self.same_target(slot, shape, mask, &mut offsets) {
-            Some(target) => self.read(op, shape, &target, &offsets),
+        match self.same_target(slot, shape, mask, offsets) {
+            Some(target) => self.read(op, shape, &target, offsets, offsets),
             None => self.load_anywhere(op, slot, shape, mask),
         }
     }
 
     #[inline(never)]
     fn load_anywhere(&mut self, op: &Op, slot: u32, shape: &Shape, mut mask: Mask) {
-        let (mut addresses, mut offsets) = Default::default();
-        self.addresses(slot, shape, 0, &mut addresses);
+        let (addresses, mut offsets) = (self.addresses(slot, shape), Lanes::default());
         while let Some(target) =
             self.next_target(shape, Operation::Read, &addresses, &mut mask, &mut offsets)
         {
-            self.read(op, shape, &target, &offsets);
+            self.read(op, shape, &target, &offsets, &target.positions(&offsets));
         }
     }
 
     #[inline(always)]
-    fn read(&mut self, op: &Op, shape: &Shape, target: &Target, offsets: &Lanes<u64>) {
+    fn read(
+        &mut self,
+        op: &Op,
+        shape: &Shape,
+        target: &Target,
+        offsets: &Lanes<u64>,
+        at: &Lanes<u64>,
+    ) {
         let file = &mut self.warp.registers;
         for (element, slot) in op.slots[..shape.elements.into()].iter().enumerate() {
             let slot = *slot as usize;
             // SAFETY: the target was made for `shape`, and each type has its elements' size.
-            let values = unsafe {
+            unsafe {
                 match (shape.element_bytes, shape.signed) {
-                    (4, _) => gather::<u32>(target, offsets, element),
-                    (8, _) => {
-                        let values = gather::<u64>(target, offsets, element);
-                        blend(&mut file.wide[slot].0, &values, target.lanes);
-                        continue;
-                    }
-                    (2, false) => widen(gather::<u16>(target, offsets, element)),
-                    (2, true) => widen(gather::<i16>(target, offsets, element)),
-                    (_, false) => widen(gather::<u8>(target, offsets, element)),
-                    (_, true) => widen(gather::<i8>(target, offsets, element)),
+                    (4, _) => read::<u32>(target, at, element, &mut file.narrow[slot]),
+                    (8, _) => read::<u64>(target, at, element, &mut file.wide[slot]),
+                    (2, false) => read::<u16>(target, at, element, &mut file.narrow[slot]),
+                    (2, true) => read::<i16>(target, at, element, &mut file.narrow[slot]),
+                    (_, false) => read::<u8>(target, at, element, &mut file.narrow[slot]),
+                    (_, true) => read::<i8>(target, at, element, &mut file.narrow[slot]),
                 }
-            };
-            blend(&mut file.narrow[slot].0, &values, target.lanes);
+            }
         }
         if shape.ordering != Ordering::Weak && target.space != Space::Local {
-            self.polled(
-                offsets.0[target.first_lane()],
-                target.space == Space::Global,
-            );
+            self.polled(offsets.0[target.first_lane()], target.space);
         }
         self.tell_access(target, offsets, shape, Operation::Read, (0, 0));
     }
 
-    #[inline(always)]
-    pub fn store(&mut self, op: &Op, shape: &Shape, mask: Mask) {
-        let mut offsets = Lanes::default();
-        match self.same_target(op.slots[0], shape, mask, &mut offsets) {
-            Some(target) => self.write(op, shape, &target, &offsets),
+    #[inline(never)]
+    pub fn store(&mut self, op: &Op, shape: &Shape, mask: Mask, offsets: &mut Lanes<u64>) {
+        match self.same_target(op.slots[0], shape, mask, offsets) {
+            Some(target) => self.write(op, shape, &target, offsets, offsets),
             None => self.store_anywhere(op, shape, mask),
         }
     }
 
     #[inline(never)]
     fn store_anywhere(&mut self, op: &Op, shape: &Shape, mut mask: Mask) {
-        let (mut addresses, mut offsets) = Default::default();
-        self.addresses(op.slots[0], shape, 0, &mut addresses);
+        let (addresses, mut offsets) = (self.addresses(op.slots[0], shape), Lanes::default());
         while let Some(target) =
             self.next_target(shape, Operation::Write, &addresses, &mut mask, &mut offsets)
         {
-            self.write(op, shape, &target, &offsets);
+            self.write(op, shape, &target, &offsets, &target.positions(&offsets));
         }
     }
 
     #[inline(always)]
-    fn write(&mut self, op: &Op, shape: &Shape, target: &Target, offsets: &Lanes<u64>) {
-        let dense = is_dense(target, offsets, shape.bytes());
-        if !self.claim_bytes(target, offsets, shape.bytes(), dense) {
+    fn write(
+        &mut self,
+        op: &Op,
+        shape: &Shape,
+        target: &Target,
+        offsets: &Lanes<u64>,
+        at: &Lanes<u64>,
+    ) {
+        if !self.claim_bytes(target, offsets, shape.bytes()) {
             return;
         }
-        let (dense, compare) = (dense && shape.elements == 1, self.worker.watch.is_some());
-        let file = &self.warp.registers;
+        let (file, compare) = (&self.warp.registers, self.worker.watch.is_some());
         let mut unchanged = target.lanes;
         for (element, slot) in op.slots[1..][..shape.elements.into()].iter().enumerate() {
-            let narrow = || &file.narrow[*slot as usize].0;
+            let slot = *slot as usize;
             // SAFETY: the target was made for `shape`, each type has its elements' size, and the
             // bytes were claimed above.
             unchanged &= unsafe {
                 match shape.element_bytes {
-                    4 => scatter(target, offsets, (element, narrow()), dense, compare),
-                    8 => {
-                        let values = &file.wide[*slot as usize].0;
-                        scatter(target, offsets, (element, values), dense, compare)
-                    }
-                    2 => {
-                        let values = &narrow().map(|value| value as u16);
-                        scatter(target, offsets, (element, values), dense, compare)
-                    }
-                    _ => {
-                        let values = &narrow().map(|value| value as u8);
-                        scatter(target, offsets, (element, values), dense, compare)
-                    }
+                    4 => write::<u32>(target, at, element, &file.narrow[slot], compare),
+                    8 => write::<u64>(target, at, element, &file.wide[slot], compare),
+                    2 => write::<u16>(target, at, element, &file.narrow[slot], compare),
+                    _ => write::<u8>(target, at, element, &file.narrow[slot], compare),
                 }
             };
         }
@@ -222,13 +152,4 @@ impl Turn<'_, '_, '_> {
             (target.lanes, unchanged),
         );
     }
-}
-
-#[inline(always)]
-fn widen<T: Copy + Into<i32>>(values: [T; WARP]) -> [u32; WARP] {
-    let mut wide = [0; WARP];
-    for (wide, value) in wide.iter_mut().zip(values) {
-        *wide = value.into() as u32;
-    }
-    wide
 }

@@ -3,9 +3,11 @@
 use super::block::{BlockState, Returned};
 use super::warp::{Strand, Warp};
 use super::worker::Worker;
+use crate::Space;
 use crate::observe::{At, Observer};
 use crate::program::{Action, Control, Op};
-use crate::registers::{Mask, WARP, blend};
+use crate::registers::{Lanes, Mask, WARP};
+use crate::simd::fill;
 
 /// The steps of a turn.
 const QUANTUM: u64 = 8192;
@@ -24,9 +26,7 @@ pub(super) struct Turn<'t, 'a, 'm> {
 
 pub(super) enum Outcome {
     Preempted,
-    Polling {
-        global: bool,
-    },
+    Polling,
     /// All its threads wait for other threads.
     Blocked,
     Ended,
@@ -35,7 +35,7 @@ pub(super) enum Outcome {
 
 pub(super) fn take(worker: &mut Worker, block: &mut BlockState, warp: &mut Warp) -> Outcome {
     let deadline = (worker.budget.steps + QUANTUM).min(worker.budget.exhausted_at);
-    let mut polling = 0;
+    let (mut polling, mut offsets) = (0, Lanes::default());
     loop {
         let Some(strand) = warp.ready.pop() else {
             if warp.live == 0 {
@@ -54,18 +54,21 @@ pub(super) fn take(worker: &mut Worker, block: &mut BlockState, warp: &mut Warp)
             strand,
             deadline,
         };
-        let interrupted = turn.run_strand();
+        let interrupted = turn.run(&mut offsets);
         let (strand, polled) = (turn.strand, turn.deadline == 0);
         if !turn.warp.at_collective.is_empty() {
             turn.complete_collectives();
         }
         if worker.halt.is_some() {
             return Outcome::Halted;
-        } else if !interrupted {
+        } else if interrupted {
+            warp.ready.insert(0, strand);
+        } else if !polled {
             continue;
+        } else if let Some(successor) = warp.ready.pop() {
+            warp.ready.insert(0, successor);
         }
-        warp.ready.insert(0, strand);
-        if !polled || worker.budget.steps >= deadline + QUANTUM {
+        if !polled {
             warp.turns += 1;
             warp.stop_waiting(PATIENCE);
             return Outcome::Preempted;
@@ -74,8 +77,7 @@ pub(super) fn take(worker: &mut Worker, block: &mut BlockState, warp: &mut Warp)
         polling += 1;
         if polling >= warp.ready.len() {
             if !warp.stop_waiting(0) {
-                let global = warp.polls.global;
-                return Outcome::Polling { global };
+                return Outcome::Polling;
             }
             polling = 0;
         }
@@ -84,23 +86,7 @@ pub(super) fn take(worker: &mut Worker, block: &mut BlockState, warp: &mut Warp)
 
 impl Turn<'_, '_, '_> {
     /// Says whether the strand was interrupted, rather than ended, split or made to wait.
-    fn run_strand(&mut self) -> bool {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") {
-            // SAFETY: the processor has the features, as just found.
-            return unsafe { self.run_with_avx2() };
-        }
-        self.run()
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,bmi1")]
-    fn run_with_avx2(&mut self) -> bool {
-        self.run()
-    }
-
-    #[inline(always)]
-    fn run(&mut self) -> bool {
+    fn run(&mut self, offsets: &mut Lanes<u64>) -> bool {
         let ops = &self.worker.world.program.ops[..];
         let always = self.worker.world.program.always;
         let meets_at = self.warp.meetings[self.strand.meeting as usize].join;
@@ -146,11 +132,11 @@ impl Turn<'_, '_, '_> {
                     _ if mask == 0 => continue,
                     Action::Load(shape) => {
                         self.strand.pc = pc;
-                        self.load(op, shape, mask);
+                        self.load(op, shape, mask, offsets);
                     }
                     Action::Store(shape) => {
                         self.strand.pc = pc;
-                        self.store(op, shape, mask);
+                        self.store(op, shape, mask, offsets);
                     }
                     _ => {
                         self.strand.pc = pc;
@@ -171,22 +157,19 @@ impl Turn<'_, '_, '_> {
     fn other(&mut self, op: &Op, mask: Mask) {
         let slot = op.slots[0] as usize;
         match op.action {
-            Action::Atomic(shape, update, ty) => self.atomic(op, &shape, update, ty, mask),
+            Action::Atomic(update, ty, shape) => self.atomic(op, &shape, update, ty, mask),
             Action::CopyAsync(bytes) => self.start_copy(op, bytes, mask),
             Action::CommitCopies => self.warp.copies.commit(mask),
             Action::WaitForCopies(groups) => self.finish_copies(mask, Some(groups)),
             Action::Fence(scope) => self.tell(mask, |watch, at| watch.fenced(at, scope)),
-            Action::ActiveMask => {
-                let active = [mask; WARP];
-                blend(&mut self.warp.registers.narrow[slot].0, &active, mask);
-            }
+            Action::ActiveMask => fill(&mut self.warp.registers.narrow[slot].0, mask, mask),
             Action::Clock => {
                 let time = self
                     .worker
                     .budget
                     .steps
                     .wrapping_add(self.worker.clock_offset);
-                blend(&mut self.warp.registers.wide[slot].0, &[time; WARP], mask);
+                fill(&mut self.warp.registers.wide[slot].0, time, mask);
             }
             Action::Sleep => {
                 let asked = self.warp.registers.narrow[slot].0[mask.trailing_zeros() as usize];
@@ -277,10 +260,11 @@ impl Turn<'_, '_, '_> {
     }
 
     /// Notes a strong read that changed nothing.
-    pub fn polled(&mut self, address: u64, global: bool) {
+    pub fn polled(&mut self, offset: u64, space: Space) {
         // The same address at another instruction is not yet a loop.
-        let key = address ^ u64::from(self.strand.pc) << 44;
-        if self.warp.polls.count(key, global) {
+        let key = offset ^ u64::from(self.strand.pc) << 40;
+        if let Some(global) = self.warp.polls.count(key, space == Space::Global) {
+            self.block.polled_global |= global;
             self.deadline = 0;
         }
     }

@@ -29,6 +29,8 @@ pub(super) struct Meeting {
     pub join: u32,
     /// Where they go on.
     pub resume: u32,
+    /// The branch that opened it.
+    pub branch: u32,
     pub expected: Mask,
     pub arrived: Mask,
     /// The meetings around it, and the calls among them and itself.
@@ -67,12 +69,13 @@ pub(super) struct Polls {
     recent: [u64; 4],
     score: u32,
     /// Whether one of them was of global memory.
-    pub global: bool,
+    global: bool,
 }
 
 impl Polls {
-    /// Counts a strong read that changed nothing, and says whether the warp seems to be waiting.
-    pub fn count(&mut self, address: u64, global: bool) -> bool {
+    /// Counts a strong read that changed nothing. If the warp seems to be waiting, it says whether
+    /// on global memory.
+    pub fn count(&mut self, address: u64, global: bool) -> Option<bool> {
         const ENOUGH: u32 = 4096;
         self.global = global || self.global && self.score > 0;
         if self.recent.contains(&address) {
@@ -86,7 +89,7 @@ impl Polls {
         if waiting {
             self.score = 0;
         }
-        waiting
+        waiting.then_some(self.global)
     }
 
     pub fn reset(&mut self) {
@@ -190,6 +193,7 @@ impl Warp {
             parent: strand.meeting,
             join,
             resume,
+            branch: strand.branch,
             expected: strand.lanes,
             arrived: 0,
             depth: parent.depth + 1,
@@ -245,7 +249,7 @@ impl Warp {
             pc: meeting.resume,
             lanes: std::mem::take(&mut meeting.arrived),
             meeting: meeting.parent,
-            branch: meeting.resume,
+            branch: meeting.branch,
         };
         meeting.expected &= !strand.lanes;
         if meeting.expected == 0 {

@@ -60,6 +60,7 @@ pub(super) struct Worker<'a, 'm> {
     pub ended: u64,
     next_report: u64,
     resident: VecDeque<Box<Block>>,
+    #[expect(clippy::vec_box, reason = "a block moves between the lists, and is large")]
     spare: Vec<Box<Block>>,
 }
 

@@ -28,8 +28,8 @@ fn every_kind_of_endless_loop_ends_with_its_line() {
                 .with(|options| options.no_check = no_check);
             let label = kernel.finding(Kind::StepLimit).labels.remove(0);
             assert_eq!(
-                (label.location.line, label.thread),
-                (kernel.line_of("SPIN:"), Some(Default::default()))
+                (label.location.line, label.thread.unwrap().block),
+                (kernel.line_of("SPIN:"), [0; 3])
             );
         }
     }

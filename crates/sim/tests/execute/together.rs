@@ -166,6 +166,21 @@ fn every_thread_gets_a_spin_lock() {
 }
 
 #[test]
+fn a_lock_that_is_taken_through_a_call_is_handed_on_promptly() {
+    let take = ".func (.reg .u32 %old) take(.reg .u64 %lock) { atom.acquire.gpu.cas.b32 %old, [%lock], 0, 1; ret; }";
+    let body = "SPIN: call (%r1), take, (%data); setp.ne.u32 %p1, %r1, 0; @%p1 bra SPIN;
+        ld.u32 %r2, [%data+4]; add.u32 %r2, %r2, 1; st.u32 [%data+4], %r2; st.release.gpu.u32 [%data], 0;";
+    let kernel = kernel(body).prelude(take).shape(2, 64);
+    assert_eq!(
+        kernel
+            .with(|options| options.step_limit = Some(1_000_000))
+            .clean()
+            .data[1],
+        128
+    );
+}
+
+#[test]
 fn a_lane_may_wait_for_one_that_comes_after_the_join() {
     for load in ["ld.volatile", "ld"] {
         let body = format!(
