@@ -1,0 +1,143 @@
+use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage, Rgba, RgbaImage};
+use npyz::Order;
+
+use crate::Desk;
+
+fn open(desk: &Desk, name: &str) -> DynamicImage {
+    image::open(desk.path(name)).unwrap()
+}
+
+#[test]
+fn a_photo_keeps_its_alpha_through_grayscale() {
+    let desk = Desk::new();
+    let photo = RgbaImage::from_fn(5, 3, |x, y| Rgba([200, 100, 50, (10 * y + x) as u8]));
+    photo
+        .save_with_format(desk.path("Photo.PNG"), image::ImageFormat::Png)
+        .unwrap();
+    desk.run("run grayscale --input Photo.PNG --output gray.png")
+        .says(0, &["5x3"]);
+    let gray = open(&desk, "gray.png").into_luma_alpha8();
+    assert_eq!(
+        (gray.dimensions(), gray.get_pixel(4, 2).0),
+        ((5, 3), [124, 24])
+    );
+}
+
+#[test]
+fn a_colour_photo_is_blurred_colour_by_colour() {
+    let desk = Desk::new();
+    let dot = RgbImage::from_fn(4, 3, |x, y| {
+        Rgb(if (x, y) == (0, 0) {
+            [40, 80, 120]
+        } else {
+            [0; 3]
+        })
+    });
+    dot.save(desk.path("dot.png")).unwrap();
+    desk.run("run blur --input dot.png --output soft.png")
+        .says(0, &[]);
+    let soft = open(&desk, "soft.png").into_rgb8();
+    assert_eq!(
+        [(0, 0), (1, 1), (2, 1)].map(|(x, y)| soft.get_pixel(x, y).0),
+        [[10, 20, 30], [4, 8, 13], [0; 3]]
+    );
+}
+
+#[test]
+fn a_grey_jpeg_goes_through_every_image_kernel() {
+    let desk = Desk::new();
+    GrayImage::from_pixel(9, 7, Luma([100]))
+        .save(desk.path("grey.jpg"))
+        .unwrap();
+    for (kernel, value) in [("grayscale", 100), ("blur", 100), ("brighten", 200)] {
+        desk.run(&format!("run {kernel} --input grey.jpg --output out.npy"))
+            .says(0, &[]);
+        assert_eq!(
+            desk.load::<u8>("out.npy"),
+            (vec![7, 9], vec![value; 63]),
+            "{kernel}"
+        );
+    }
+}
+
+#[test]
+fn arrays_in_either_order_give_the_same_product() {
+    let desk = Desk::new();
+    desk.save(
+        "rows.npy",
+        &[2, 3],
+        Order::C,
+        vec![1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0],
+    );
+    desk.save(
+        "columns.npy",
+        &[2, 3],
+        Order::Fortran,
+        vec![1.0_f32, 4.0, 2.0, 5.0, 3.0, 6.0],
+    );
+    desk.save("b.npy", &[3, 1], Order::C, vec![1.0_f32, 10.0, 100.0]);
+    for a in ["rows.npy", "columns.npy"] {
+        desk.run(&format!(
+            "run matmul_tiled --input {a} --input b.npy --output c.npy"
+        ))
+        .says(0, &["2x1x3"]);
+        assert_eq!(desk.load::<f32>("c.npy"), (vec![2, 1], vec![321.0, 654.0]));
+    }
+}
+
+#[test]
+fn a_wrong_file_is_named_with_what_is_wrong() {
+    let desk = Desk::new();
+    desk.save_vector("a.npy", vec![1.0_f32; 4]);
+    desk.save_vector("short.npy", vec![1.0_f32; 3]);
+    desk.save_vector("doubles.npy", vec![1.0_f64; 4]);
+    desk.save_vector("truths.npy", vec![true; 4]);
+    let whole = std::fs::read(desk.path("a.npy")).unwrap();
+    std::fs::write(desk.path("cut.npy"), &whole[..whole.len() - 1]).unwrap();
+    std::fs::write(desk.path("notes.png"), "no picture").unwrap();
+    for (line, words) in [
+        (
+            "vector_add --input a.npy --input doubles.npy",
+            "doubles.npy has the dtype f64, and `vector_add` needs f32",
+        ),
+        (
+            "vector_add --input a.npy --input short.npy",
+            "short.npy has the shape [3]",
+        ),
+        (
+            "vector_add --input a.npy --input truths.npy",
+            "its dtype is '|b1'",
+        ),
+        (
+            "vector_add --input a.npy --input cut.npy",
+            "cut.npy: it is damaged",
+        ),
+        ("vector_add --input a.npy", "--input 2 time(s)"),
+        (
+            "vector_add --input a.npy --input a.npy --size 9",
+            "leave out --size",
+        ),
+        (
+            "matmul_naive --input a.npy --input a.npy",
+            "needs a 2-D array",
+        ),
+        ("blur --input notes.png", "a PNG or JPEG photo"),
+        ("blur --input missing.png", "cannot read missing.png"),
+        ("blur --output nowhere/out.png", "its folder does not exist"),
+        ("blur --output main.rs", "must end in .npy"),
+        ("vector_add --size 4 --output sum.png", "save it as .npy"),
+    ] {
+        desk.run(&format!("run {line}")).says(2, &[words]);
+    }
+}
+
+#[test]
+fn neither_the_input_nor_an_earlier_result_is_lost() {
+    let desk = Desk::new();
+    desk.save("image.npy", &[1, 40], Order::C, vec![7_u8; 40]);
+    desk.run("run brighten --input image.npy --output ./image.npy")
+        .says(2, &["it is the input"]);
+    desk.run("run brighten --grid 1 --output image.npy")
+        .says(1, &["was not written"]);
+    assert_eq!(desk.load::<u8>("image.npy").1, [7; 40]);
+}

@@ -1,0 +1,105 @@
+use serde_json::json;
+
+use crate::Desk;
+
+fn desk() -> Desk {
+    let desk = Desk::new().with_ptx("scale.ptx");
+    desk.save_vector("a.npy", vec![1.0_f32, 2.0, 3.0, 4.0]);
+    desk
+}
+
+#[test]
+fn arrays_go_in_and_come_out() {
+    let desk = desk();
+    let run = desk
+        .run("launch scale.ptx scale in:a.npy out:f32:2x2:c.npy f32:-0.5 --grid 2 --block 2 --json")
+        .json(0);
+    assert_eq!(
+        (&run["kernel"], &run["passed"], &run["grid"]),
+        (&json!("scale"), &json!(true), &json!([2, 1, 1]))
+    );
+    assert_eq!(
+        desk.load::<f32>("c.npy"),
+        (vec![2, 2], vec![-0.5, -1.0, -1.5, -2.0])
+    );
+
+    desk.run("launch scale.ptx scale in:a.npy inout:a.npy:b.npy bytes:00002041 --block 2")
+        .says(0, &["passed"]);
+    assert_eq!(desk.load::<f32>("b.npy").1, [10.0, 20.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_stray_access_ends_its_thread_and_the_launch_goes_on() {
+    let desk = desk();
+    let line = "launch scale.ptx scale in:a.npy out:f32:4:c.npy f32:2 --block 8";
+    let run = desk.run(&format!("{line} --json")).json(1);
+    let finding = &run["findings"][0];
+    assert_eq!(
+        (&finding["kind"], &finding["count"]),
+        (&json!("out-of-bounds"), &json!(4))
+    );
+    assert_eq!(
+        (&finding["file"], &finding["line"]),
+        (&json!("scale.ptx"), &json!(21))
+    );
+    assert_eq!(desk.load::<f32>("c.npy").1, [2.0, 4.0, 6.0, 8.0]);
+    desk.run(line)
+        .says(1, &["error[out-of-bounds]", "ld.global.f32 %f1, [%rd0];"]);
+}
+
+#[test]
+fn an_endless_loop_ends_at_the_budget() {
+    desk()
+        .run("launch scale.ptx spin --step-limit 10000")
+        .says(1, &["error[step-limit]"]);
+}
+
+#[test]
+fn unsupported_and_broken_ptx_differ() {
+    let desk = desk();
+    desk.run("launch scale.ptx sample u64:0")
+        .says(3, &["scale.ptx:38", "tex"]);
+    let text = std::fs::read_to_string(desk.path("scale.ptx")).unwrap();
+    std::fs::write(
+        desk.path("broken.ptx"),
+        text.replace("[%rd1], %f1", "[%rd1, %f1"),
+    )
+    .unwrap();
+    desk.run("launch broken.ptx spin")
+        .says(2, &["broken.ptx:23"]);
+}
+
+#[test]
+fn ptx_as_windows_saves_it_runs_alike() {
+    let desk = desk();
+    let text = std::fs::read_to_string(desk.path("scale.ptx")).unwrap();
+    std::fs::write(
+        desk.path("SCALE.PTX"),
+        format!("\u{feff}{}", text.replace('\n', "\r\n")),
+    )
+    .unwrap();
+    desk.run("launch SCALE.PTX scale IN:a.npy Out:F32:4:c.npy F32:3 --block 4")
+        .says(0, &[]);
+    assert_eq!(desk.load::<f32>("c.npy").1, [3.0, 6.0, 9.0, 12.0]);
+}
+
+#[test]
+fn a_wrong_argument_is_named() {
+    let desk = desk();
+    for (arguments, words) in [
+        ("scale in:a.npy", "has 3 PTX parameters"),
+        ("scale in:a.npy in:a.npy f64:1", "has 4 bytes"),
+        ("scale in:a.npy in:a.npy i32:1", "has the type f32"),
+        ("scale in:a.npy in:a.npy in:a.npy", "not a pointer"),
+        ("scale in:a.npy in:a.npy u8:256", "not a valid u8"),
+        ("scale a.npy", "One ARG fills one PTX parameter"),
+        ("scale in:a.npy out:f32:2^50:c.npy f32:1", "cannot allocate"),
+        ("scale out:f32:1:c.npy out:f32:1:c.npy f32:1", "named twice"),
+        ("spin --shared 300000", "limit is 232,448"),
+        ("spin --block 1,1,65", "the limit is 64"),
+        ("scal", "choose one of scale, spin, sample"),
+    ] {
+        desk.run(&format!("launch scale.ptx {arguments}"))
+            .says(2, &[words]);
+    }
+}

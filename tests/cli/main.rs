@@ -1,0 +1,101 @@
+//! The `warplab` binary, run as a user would, on the simulator.
+
+mod files;
+mod launch;
+mod profile;
+mod run;
+mod trace;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// An empty folder to run in, with a space in its name.
+struct Desk(TempDir);
+
+struct Reply {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        Self(TempDir::with_prefix("my files ").unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// `line` is split at spaces.
+    fn run(&self, line: &str) -> Reply {
+        let output = assert_cmd::cargo::cargo_bin_cmd!("warplab")
+            .args(line.split_whitespace())
+            .current_dir(self.0.path())
+            .env("WARPLAB_DEVICE", "sim")
+            .env("CUDA_VISIBLE_DEVICES", "")
+            .output()
+            .unwrap();
+        Reply {
+            status: output.status.code().unwrap(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    fn save<T: npyz::AutoSerialize>(
+        &self,
+        name: &str,
+        shape: &[u64],
+        order: npyz::Order,
+        values: Vec<T>,
+    ) {
+        use npyz::WriterBuilder;
+        let file = std::fs::File::create(self.path(name)).unwrap();
+        let options = npyz::WriteOptions::new()
+            .default_dtype()
+            .shape(shape)
+            .order(order);
+        let mut writer = options.writer(file).begin_nd().unwrap();
+        writer.extend(values).unwrap();
+        writer.finish().unwrap();
+    }
+
+    fn save_vector<T: npyz::AutoSerialize>(&self, name: &str, values: Vec<T>) {
+        self.save(name, &[values.len() as u64], npyz::Order::C, values);
+    }
+
+    fn load<T: npyz::Deserialize>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
+        let file = npyz::NpyFile::new(std::fs::File::open(self.path(name)).unwrap()).unwrap();
+        (file.shape().to_vec(), file.into_vec().unwrap())
+    }
+
+    /// Copies in a PTX file of these tests.
+    fn with_ptx(self, name: &str) -> Self {
+        let original = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/cli/ptx")
+            .join(name);
+        std::fs::copy(original, self.path(name)).unwrap();
+        self
+    }
+}
+
+impl Reply {
+    /// Expects this exit status, and each of `words` on one of the two streams.
+    #[track_caller]
+    fn says(self, status: i32, words: &[&str]) -> Self {
+        let all = format!("{}\n{}", self.stdout, self.stderr);
+        assert_eq!(self.status, status, "{all}");
+        for word in words {
+            assert!(all.contains(word), "`{word}` is missing from:\n{all}");
+        }
+        self
+    }
+
+    #[track_caller]
+    fn json(self, status: i32) -> Value {
+        serde_json::from_str(&self.says(status, &[]).stdout).unwrap()
+    }
+}

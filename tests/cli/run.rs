@@ -1,0 +1,118 @@
+use serde_json::json;
+
+use crate::Desk;
+
+#[test]
+fn with_no_arguments_every_kernel_passes() {
+    let all = host::entries().count();
+    let summary = format!("{all} of {all} kernels passed on the simulator");
+    let reply = Desk::new()
+        .run("")
+        .says(0, &[&summary, "idle threads", "simulator ms"]);
+    assert!(!reply.stdout.contains("warning"), "{}", reply.stdout);
+}
+
+#[test]
+fn json_keeps_its_contract() {
+    let document = Desk::new()
+        .run("run vector_add --size 100000 --json")
+        .json(0);
+    let run = &document["runs"][0];
+    assert_eq!(
+        (&run["kernel"], &run["device"], &run["passed"]),
+        (&json!("vector_add"), &json!("sim"), &json!(true))
+    );
+    assert_eq!(
+        (&run["grid"], &run["block"]),
+        (&json!([391, 1, 1]), &json!([256, 1, 1]))
+    );
+    assert_eq!(
+        (&run["findings"], &run["idle_threads"]),
+        (&json!([]), &json!(96))
+    );
+    assert!(run["kernel_ms"].is_f64() && run["reference_ms"].is_f64());
+    assert!(run["gigabytes_per_second"].is_null());
+    for (counter, value) in [
+        ("global_load_requests", 6250),
+        ("global_load_sectors", 25000),
+        ("global_store_sectors", 12500),
+        ("shared_load_conflicts", 0),
+        ("shared_store_conflicts", 0),
+    ] {
+        assert_eq!(run["counters"][counter], value, "{counter}");
+    }
+}
+
+#[test]
+fn a_grid_that_is_too_small_fails() {
+    let desk = Desk::new();
+    let line = "run vector_add --size 1000 --grid 3";
+    let document = desk.run(&format!("{line} --json")).json(1);
+    let finding = &document["runs"][0]["findings"][0];
+    assert_eq!(
+        (&finding["kind"], &finding["severity"]),
+        (&json!("unwritten-output"), &json!("error"))
+    );
+    assert_eq!(finding["file"], "kernels/src/vector_add.rs");
+    desk.run(&format!("{line} --no-check")).says(
+        1,
+        &[
+            "232 of 1,000 elements",
+            "element 768",
+            "warplab run vector_add --device sim --seed 0 --size 1000 --grid 3",
+        ],
+    );
+}
+
+#[test]
+fn bad_input_names_its_cause() {
+    let desk = Desk::new();
+    for (line, words) in [
+        ("run vector_ad", "Did you mean vector_add"),
+        ("run vector_add --block 2048", "the limit is 1,024"),
+        ("run vector_add --block 16,16", "use a 1-D block"),
+        ("run blur --grid 1,65536", "the limit is 65,535"),
+        ("run matmul_tiled --block 8,8", "blocks of 16x16"),
+        ("run blur --size 3x4x5", "is WxH"),
+        ("run blur --size 3y4", "not a size"),
+        ("run matmul_naive --size 9000000", "does not fit in memory"),
+        (
+            "run blur --size 18446744073709551615x18446744073709551615",
+            "does not fit in memory",
+        ),
+        ("run blur --size 0x99999999999", "past the limit"),
+        ("run --device cpu", "`auto`, `gpu` or `sim`"),
+        ("run --output all.npy", "name that kernel alone"),
+    ] {
+        desk.run(line).says(2, &[words]);
+    }
+}
+
+#[test]
+fn asking_for_a_gpu_never_falls_back() {
+    let reply = Desk::new()
+        .run("run vector_add --device gpu --json")
+        .says(3, &["--device sim"]);
+    assert_eq!(reply.stdout, "");
+}
+
+#[test]
+fn names_are_read_as_people_type_them() {
+    Desk::new()
+        .run("run Vector-Add --size 2^5 --device SIM")
+        .says(0, &["vector_add", "32"]);
+}
+
+#[test]
+fn list_and_doctor_describe_the_product() {
+    let desk = Desk::new();
+    let kernels = desk.run("list --json").json(0);
+    assert_eq!(
+        kernels["kernels"].as_array().unwrap().len(),
+        host::entries().count()
+    );
+    desk.run("list").says(0, &["matmul_tiled", "MxNxK"]);
+    desk.run("doctor")
+        .says(0, &["GPU        none", "1024 threads a block", "toolchain"]);
+    assert!(desk.run("doctor --json").json(0)["gpu"].is_null());
+}
