@@ -4,7 +4,7 @@ use warplab_sim::Counters;
 
 use crate::kernel::Kernel;
 
-/// The counters of the last line of `body` that holds `text`.
+/// The counters of the first line that holds `text`.
 fn of_line(kernel: &Kernel, text: &str) -> Counters {
     let line = kernel.line_of(text);
     kernel
@@ -117,4 +117,38 @@ fn the_first_use_of_each_buffer_is_known() {
     );
     kernel.options.no_check = true;
     assert!(kernel.run().counters.is_none());
+}
+
+#[test]
+fn a_library_function_is_charged_to_the_line_that_calls_it() {
+    let library = r#".file 1 "mine.rs"
+        .file 2 "library:theirs.rs"
+        .func bump(.param .b64 place) {
+            .reg .b64 %place; .reg .b32 %value;
+            .loc 2 90 1
+            ld.param.b64 %place, [place];
+            ld.global.u32 %value, [%place]; add.u32 %value, %value, 1; st.global.u32 [%place], %value;
+            ret;
+        }"#;
+    let call = |line: u32, place: &str| {
+        format!(
+            ".loc 1 {line} 1\n{{ .param .b64 place; st.param.b64 [place], {place}; call bump, (place); }}\n"
+        )
+    };
+    let report = Kernel::new(1, 64, &(call(7, "%mine") + &call(8, "%flags")))
+        .after(library)
+        .run();
+    let in_files = report.lines.iter().filter_map(|line| {
+        let file = line.location.file.as_deref()?;
+        Some((file, line.location.line, line.counters.global_load_sectors))
+    });
+    assert_eq!(
+        in_files.collect::<Vec<_>>(),
+        [("mine.rs", 7, 8), ("mine.rs", 8, 2)]
+    );
+    let racing = report.findings.iter().flat_map(|race| &race.labels);
+    assert_eq!(
+        racing.map(|label| label.location.line).collect::<Vec<_>>(),
+        [8, 8]
+    );
 }

@@ -80,6 +80,14 @@ impl Kernel {
         self
     }
 
+    /// Puts declarations above the kernel.
+    pub fn after(mut self, declarations: &str) -> Self {
+        self.text = self
+            .text
+            .replacen(".shared", &format!("{declarations}\n.shared"), 1);
+        self
+    }
+
     /// Makes `data` an output.
     pub fn output(mut self) -> Self {
         self.launch.buffers[0].must_write = Some(0..bytes(&self.launch.buffers[0]));
@@ -129,7 +137,7 @@ impl Kernel {
     }
 
     #[track_caller]
-    pub fn is_silent(self) {
+    pub fn stays_silent(self) {
         let findings = self.findings();
         assert!(findings.is_empty(), "{findings:#?}");
     }

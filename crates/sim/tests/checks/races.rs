@@ -27,23 +27,23 @@ fn a_race_has_both_lines_and_hides_the_empty_read_that_it_causes() {
     let [writer, reader] = [0, 1].map(|label| race.labels[label].thread.unwrap().thread[0]);
     assert_eq!((race.element, reader), (Some(writer.into()), writer ^ 32));
     assert_eq!(race.count, 128);
-    exchange(64, 32, "bar.sync 0;").is_silent();
+    exchange(64, 32, "bar.sync 0;").stays_silent();
 }
 
 #[test]
 fn a_warp_barrier_orders_only_the_lanes_that_it_names() {
     let halves = "setp.lt.u32 %p, %t, 16; @%p bar.warp.sync 0xffff; @!%p bar.warp.sync 0xffff0000;";
     exchange(32, 1, "").races();
-    exchange(32, 16, "bar.warp.sync -1;").is_silent();
+    exchange(32, 16, "bar.warp.sync -1;").stays_silent();
     exchange(64, 32, "bar.warp.sync -1;").races();
-    exchange(32, 8, halves).is_silent();
+    exchange(32, 8, halves).stays_silent();
     exchange(32, 16, halves).races();
 }
 
 #[test]
 fn a_counted_barrier_orders_only_the_warps_that_use_it() {
     let pairs = "setp.lt.u32 %p, %t, 64; @%p bar.sync 1, 64; @!%p bar.sync 2, 64;";
-    exchange(128, 32, pairs).is_silent();
+    exchange(128, 32, pairs).stays_silent();
     exchange(128, 64, pairs).races();
 }
 
@@ -59,7 +59,7 @@ fn arriving_at_a_barrier_gives_but_does_not_take() {
         );
         Kernel::new(1, 64, &body)
     };
-    handover("bar.arrive", "bar.sync").is_silent();
+    handover("bar.arrive", "bar.sync").stays_silent();
     handover("bar.sync", "bar.arrive").races();
 }
 
@@ -79,7 +79,7 @@ fn order_passes_from_barrier_to_barrier() {
         );
         Kernel::new(1, 32, &body)
     };
-    relay("@%q bar.warp.sync 6;").is_silent();
+    relay("@%q bar.warp.sync 6;").stays_silent();
     relay("").races();
 }
 
@@ -118,7 +118,7 @@ fn volatile_orders_nothing() {
 #[test]
 fn a_block_barrier_does_not_order_blocks() {
     let body = "st.global.u32 [%mine], 1; bar.sync 0; ld.global.u32 %x, [%mine+4];";
-    Kernel::new(1, 32, body).is_silent();
+    Kernel::new(1, 32, body).stays_silent();
     let race = Kernel::new(2, 32, body).races();
     assert_eq!(race.element, Some(32));
 }
@@ -133,12 +133,12 @@ fn races_are_exact_to_the_byte() {
         )
     };
     let update = "ld.global.u8 %x, [%a]; add.u32 %x, %x, 1; st.global.u8 [%a], %x;";
-    strided(1, update).is_silent();
-    strided(3, update).is_silent();
-    strided(2, "st.global.u16 [%a], 1;").is_silent();
-    strided(2, "st.global.u16 [%a], 1; ld.global.u8 %x, [%a+1];").is_silent();
+    strided(1, update).stays_silent();
+    strided(3, update).stays_silent();
+    strided(2, "st.global.u16 [%a], 1;").stays_silent();
+    strided(2, "st.global.u16 [%a], 1; ld.global.u8 %x, [%a+1];").stays_silent();
     strided(2, "st.global.u16 [%a], 1; ld.global.u8 %x, [%a+2];").races();
-    strided(4, "st.global.u32 [%a], 1; ld.global.u8 %x, [%a+3];").is_silent();
+    strided(4, "st.global.u32 [%a], 1; ld.global.u8 %x, [%a+3];").stays_silent();
     strided(4, "st.global.u32 [%a], 1; ld.global.u8 %x, [%a+7];").races();
     strided(
         4,
@@ -174,7 +174,7 @@ fn a_reader_is_remembered_among_many() {
                 mov.u32 %y, %nctaid.x; sub.u32 %y, %y, 1; mul.lo.u32 %y, %y, 64;
                 setp.eq.u32 %p, %i, %y;
                 @%p st.global.u32 [%data], 1;";
-    Kernel::new(1, 64, body).is_silent();
+    Kernel::new(1, 64, body).stays_silent();
     Kernel::new(9, 64, body).races();
 }
 
@@ -197,7 +197,7 @@ fn a_thread_that_has_ended_is_ordered_by_a_barrier_that_names_it() {
         );
         Kernel::new(1, 96, &body)
     };
-    after(16, "bar.warp.sync -1;").is_silent();
+    after(16, "bar.warp.sync -1;").stays_silent();
     after(16, "bar.warp.sync 0xffff;").races();
     after(64, "bar.sync 1, 64;").races();
     after(64, "bar.sync 0;").has_only(Kind::BarrierDivergence, Severity::Warning);
@@ -209,5 +209,5 @@ fn memory_that_malloc_hands_out_again_has_no_past() {
     let body = "{ .param .b64 size; .param .b64 block;
                   st.param.b64 [size], 1000000; call (block), malloc, (size); ld.param.b64 %a, [block];
                   st.u32 [%a], %b; st.param.b64 [size], %a; call free, (size); }";
-    Kernel::new(64, 1, body).is_silent();
+    Kernel::new(64, 1, body).stays_silent();
 }

@@ -33,7 +33,7 @@ fn a_message_needs_both_a_release_and_an_acquire() {
     for blocks in [1, 3] {
         for (poll, after) in acquires {
             for signal in releases {
-                message(blocks, signal, poll, after).is_silent();
+                message(blocks, signal, poll, after).stays_silent();
             }
             message(blocks, "st.relaxed.gpu.u32", poll, after).races();
         }
@@ -72,11 +72,11 @@ fn the_scope_of_a_block_does_not_reach_another() {
         ),
         ("st.release.gpu.u32", "ld.relaxed.gpu.u32", "membar.cta;"),
     ] {
-        message(1, signal, poll, after).is_silent();
+        message(1, signal, poll, after).stays_silent();
         message(2, signal, poll, after).races();
     }
     let count = "atom.cta.global.add.u32 %x, [%data], 1;";
-    Kernel::new(1, 64, count).is_silent();
+    Kernel::new(1, 64, count).stays_silent();
     assert!(Kernel::new(2, 64, count).races().help.contains("scope"));
 }
 
@@ -92,17 +92,17 @@ fn a_release_reaches_through_relaxed_updates() {
                 @!%p red.relaxed.gpu.add.u32 [%flags], 1;
                 @%p ld.acquire.gpu.u32 %x, [%flags];
                 @%p ld.global.u32 %y, [%data];";
-    Kernel::new(3, 32, body).is_silent();
+    Kernel::new(3, 32, body).stays_silent();
 }
 
 #[test]
 fn atomics_do_not_race_with_each_other_but_do_with_plain_accesses() {
     let add = "atom.global.add.u32 %x, [%data], 1;";
-    Kernel::new(4, 64, add).is_silent();
+    Kernel::new(4, 64, add).stays_silent();
     Kernel::new(4, 64, &format!("{add} ld.global.u32 %y, [%data];")).races();
     Kernel::new(4, 64, &format!("ld.global.u32 %y, [%data]; {add}")).races();
     let zeroed = format!("setp.eq.u32 %p, %i, 0; @%p st.global.u32 [%data], 0; bar.sync 0; {add}");
-    Kernel::new(1, 64, &zeroed).is_silent();
+    Kernel::new(1, 64, &zeroed).stays_silent();
     Kernel::new(4, 64, &zeroed).races();
 }
 
@@ -128,8 +128,8 @@ pub fn last_block(blocks: u32, before_ticket: &str) -> Kernel {
 #[test]
 fn the_last_block_may_read_what_the_others_fenced() {
     for blocks in [5, 300] {
-        last_block(blocks, "bar.sync 0; @%p membar.gl;").is_silent();
-        last_block(blocks, "membar.gl; bar.sync 0;").is_silent();
+        last_block(blocks, "bar.sync 0; @%p membar.gl;").stays_silent();
+        last_block(blocks, "membar.gl; bar.sync 0;").stays_silent();
         last_block(blocks, "bar.sync 0;").races();
         last_block(blocks, "bar.sync 0; @%p membar.cta;").races();
     }
@@ -146,8 +146,8 @@ fn a_spin_lock_protects_what_it_guards() {
         );
         Kernel::new(3, 96, &body)
     };
-    locked("atom.acquire.gpu.cas.b32", "st.release.gpu.u32").is_silent();
-    locked("atom.cas.b32", "membar.gl; atom.exch.b32 %x,").is_silent();
+    locked("atom.acquire.gpu.cas.b32", "st.release.gpu.u32").stays_silent();
+    locked("atom.cas.b32", "membar.gl; atom.exch.b32 %x,").stays_silent();
     locked("atom.relaxed.gpu.cas.b32", "st.release.gpu.u32").races();
     locked("atom.acquire.gpu.cas.b32", "st.relaxed.gpu.u32").races();
 }
@@ -172,7 +172,7 @@ pub fn chain(blocks: u32, raise: &str) -> Kernel {
 #[test]
 fn order_passes_along_a_chain_of_blocks_and_through_their_barriers() {
     for blocks in [4, 2500] {
-        chain(blocks, "st.release.gpu.u32").is_silent();
+        chain(blocks, "st.release.gpu.u32").stays_silent();
         chain(blocks, "st.relaxed.gpu.u32").races();
     }
 }

@@ -24,7 +24,7 @@ const COPY: &str =
 
 #[test]
 fn copying_an_input_that_was_not_all_uploaded_is_found() {
-    uploaded(256, Kernel::new(2, 32, COPY)).is_silent();
+    uploaded(256, Kernel::new(2, 32, COPY)).stays_silent();
     let finding = reads_nothing(uploaded(202, Kernel::new(2, 32, COPY)));
     assert_eq!((finding.element, finding.count), (Some(50), 14));
 }
@@ -32,7 +32,7 @@ fn copying_an_input_that_was_not_all_uploaded_is_found() {
 #[test]
 fn padding_may_be_copied_but_not_used() {
     let padded = |bytes, body| uploaded(bytes, Kernel::new(1, 2, body).data("Pair", 8, &[1]));
-    padded(4, COPY).is_silent();
+    padded(4, COPY).stays_silent();
     reads_nothing(padded(0, COPY));
     reads_nothing(padded(
         4,
@@ -48,7 +48,7 @@ fn shared_memory_starts_empty_in_every_block() {
         );
         Kernel::new(40, 32, &body)
     };
-    load("setp.lt.u32 %p, %i, 1280;").is_silent();
+    load("setp.lt.u32 %p, %i, 1280;").stays_silent();
     let finding = reads_nothing(load("setp.lt.u32 %p, %i, 1275;"));
     assert_eq!((finding.element, finding.count), (Some(27), 5));
 }
@@ -62,7 +62,7 @@ fn a_thread_reads_only_the_local_memory_that_it_wrote() {
         );
         Kernel::new(20, 32, &body)
     };
-    local(640).is_silent();
+    local(640).stays_silent();
     assert_eq!(reads_nothing(local(637)).count, 3);
 }
 
@@ -80,7 +80,7 @@ fn adding_to_an_output_reads_it() {
     Kernel::new(2, 32, "atom.global.exch.b32 %w, [%mine], 1;")
         .data("u32", 4, &[64])
         .output()
-        .is_silent();
+        .stays_silent();
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn a_grid_that_is_rounded_down_gets_the_right_size() {
         )
         .data("u32", 4, &[1000])
     };
-    store(4).output().is_silent();
+    store(4).output().stays_silent();
     let finding = leaves_gaps(store(3));
     assert_eq!((finding.element, finding.count), (Some(768), 232));
     assert!(
@@ -112,7 +112,7 @@ fn an_image_gets_the_grid_that_covers_it() {
         (kernel.launch.grid, kernel.launch.block) = (grid, block);
         kernel
     };
-    image([5, 4, 1], [16, 16, 1]).output().is_silent();
+    image([5, 4, 1], [16, 16, 1]).output().stays_silent();
     for (grid, block) in [
         ([4, 3, 1], [16, 16, 1]),
         ([4, 5, 1], [16, 16, 1]),
@@ -145,7 +145,7 @@ fn a_gap_that_the_launch_does_not_explain_is_not_blamed_on_it() {
 #[test]
 fn an_element_is_written_when_all_but_its_padding_is() {
     let half = || Kernel::new(1, 32, "st.global.u16 [%mine], 1;");
-    half().data("Padded", 4, &[32]).output().is_silent();
+    half().data("Padded", 4, &[32]).output().stays_silent();
     assert_eq!(
         leaves_gaps(half().data("[u8; 4]", 4, &[32])).notes,
         ["not written: 0..32"]
@@ -168,7 +168,7 @@ fn an_empty_local_may_be_copied_anywhere_but_into_a_number() {
         let body = format!("ld.local.u32 %w, [stack]; {to}, %w; st.global.u32 [%mine], -1;");
         Kernel::new(1, 32, &body)
     };
-    copy("st.local.u32 [stack+4]").is_silent();
+    copy("st.local.u32 [stack+4]").stays_silent();
     reads_nothing(copy("st.global.u32 [%mine]"));
 }
 
@@ -177,5 +177,5 @@ fn a_payload_may_be_loaded_before_its_tag_is_tested() {
     let body = "st.local.u32 [stack], 0;
                 ld.local.u32 %w, [stack+4]; ld.local.u32 %z, [stack];
                 setp.eq.u32 %p, %z, 0; selp.u32 %y, -1, %w, %p; st.global.u32 [%mine], %y;";
-    Kernel::new(1, 32, body).is_silent();
+    Kernel::new(1, 32, body).stays_silent();
 }
