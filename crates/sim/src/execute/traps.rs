@@ -113,7 +113,7 @@ fn index(index: i64, length: u64) -> Complaint {
     let complaint = Complaint::new(
         Kind::Panic,
         message,
-        format!("asks for element {shown} of {elements}"),
+        format!("asks for element {shown}, but the slice has {elements}"),
     );
     with_advice(complaint.at(None, Some(index)), index, length)
 }
