@@ -49,7 +49,7 @@ pub struct Launch {
 /// The steps that a block may take without ending, or reaching memory that is new to it.
 ///
 /// A warp's plain instruction is one step, and a slower one more: a load is 24.
-pub const DEFAULT_STEP_LIMIT: u64 = 400_000_000;
+pub const DEFAULT_STEP_LIMIT: u64 = 200_000_000;
 
 /// How closely to watch a launch.
 #[derive(Clone, Default)]

@@ -1,6 +1,7 @@
 //! The sizes past which the simulator refuses, all in one place.
 
 pub(crate) const TEXT_BYTES: usize = 64 << 20;
+pub(crate) const PATH_BYTES: usize = 1024;
 /// Braces and parentheses, one inside another.
 pub(crate) const NESTING: usize = 64;
 /// All of a module's global and constant variables.
@@ -20,6 +21,8 @@ pub(crate) const BLOCK_THREADS: u64 = 1024;
 pub(crate) const GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 pub(crate) const STATIC_SHARED_BYTES: u64 = 48 << 10;
 pub(crate) const SHARED_BYTES: u64 = 227 << 10;
+/// What the driver sets aside in each block, beyond the above.
+pub(crate) const RESERVED_SHARED_BYTES: u64 = 1024;
 pub(crate) const SHARED_ARRAYS: usize = 2000;
 pub(crate) const MULTIPROCESSORS: u32 = 132;
 

@@ -123,7 +123,12 @@ impl SharedLayout {
     pub fn address(&self, position: usize) -> u64 {
         let offset = self.arrays.get(position).map(|(_, offset)| *offset);
         let offset = offset.unwrap_or(self.dynamic_offset);
-        address::of_shared_array(position, self.arrays.len() + 1, offset)
+        address::of_shared_array(position, self.arrays.len() + 2, offset)
+    }
+
+    /// The shared address of the memory that the driver reserves for cooperative groups.
+    pub fn reserved_address(&self) -> u64 {
+        address::of_shared_array(self.arrays.len() + 1, self.arrays.len() + 2, 0)
     }
 
     pub fn address_of(&self, variable: usize) -> Option<u64> {

@@ -36,6 +36,7 @@ pub(crate) struct Program {
     pub parameter_offsets: Vec<u64>,
     pub axes_read: [bool; 3],
     pub uses_heap: bool,
+    pub uses_reserved_shared: bool,
 }
 
 impl Program {
@@ -134,7 +135,7 @@ pub(crate) enum Action {
     Load(Shape),
     /// The address, the values.
     Store(Shape),
-    /// The old value, the address, two operands.
+    /// The old value, the address, two operands. The last slot is 1 if the old value is used.
     Atomic(Update, Type, Shape),
     /// The shared address, the global address, how many bytes to read.
     CopyAsync(u8),

@@ -63,6 +63,11 @@ pub(super) fn allocate(
                     .collect(),
             );
         }
+        if let (Action::Atomic(..), [Value::Virtual(old), ..]) = (step.action, &step.operands[..]) {
+            step.modifiers = lives[*old as usize]
+                .is_some_and(|(_, last)| last > now)
+                .into();
+        }
         while let Some(&Reverse((last, register))) = live.peek()
             && last <= now
         {

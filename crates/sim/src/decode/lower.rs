@@ -376,7 +376,8 @@ impl<'a> Lowering<'a, '_> {
 fn cost(action: Action) -> u8 {
     match action {
         Action::Nothing | Action::Compute(_) | Action::Control(Control::Branch { .. }) => 1,
-        Action::Load(_) | Action::Store(_) => 24,
+        Action::Load(_) => 24,
+        Action::Store(_) => 48,
         Action::Atomic(..) | Action::CopyAsync(_) | Action::Library(_) => 128,
         Action::Fence(_) | Action::Control(Control::Barrier(_)) => 32,
         _ => 16,

@@ -83,6 +83,13 @@ pub(crate) fn decode(module: &Parsed, kernel: usize) -> Result<Program> {
         return Err(Error::unsupported(line, feature));
     }
 
+    if context.program.shared.dynamic_offset > limits::SHARED_BYTES {
+        return Err(Error::unsupported(
+            line,
+            "shared memory with this large an alignment",
+        ));
+    }
+
     let mut functions = Vec::new();
     let mut seen = HashSet::new();
     let mut called = vec![kernel];

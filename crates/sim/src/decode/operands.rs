@@ -153,6 +153,10 @@ impl<'a> Lowering<'a, '_> {
             }
             return Ok(self.context.pin(class, content));
         }
+        if name == "%reserved_smem_offset_1" {
+            self.context.program.uses_reserved_shared = true;
+            return Ok(self.constant(class, self.context.program.shared.reserved_address()));
+        }
         let shift = match name {
             "%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo" => 0,
             "%clock_hi" | "%globaltimer_hi" => 32,

@@ -77,6 +77,7 @@ impl Turn<'_, '_, '_> {
             }
         }
         match stored == unchanged {
+            true if op.slots[5] == 0 => {}
             true => self.polled(offsets.0[target.first_lane()], target.space),
             false => self.warp.polls.reset(),
         }

@@ -40,6 +40,11 @@ impl Budget {
         self.steps >= self.exhausted_at
     }
 
+    pub fn is_in_third_quarter(&self) -> bool {
+        let left = self.exhausted_at.saturating_sub(self.steps);
+        (self.limit / 4..self.limit / 2).contains(&left)
+    }
+
     #[inline(always)]
     pub fn reached(&mut self, pc: u32, address: u64) {
         if self.steps >= self.watched_from {

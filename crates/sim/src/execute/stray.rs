@@ -189,7 +189,8 @@ impl Turn<'_, '_, '_> {
             );
             complaint = complaint.note(note);
         }
-        let is_dynamic = own.hardware_address == world.program.shared.dynamic_offset;
+        let is_dynamic = own.hardware_address == world.program.shared.dynamic_offset
+            && size == world.launch.dynamic_shared_bytes.into();
         match is_dynamic && offset >= 0 {
             true => complaint.note(format!(
                 "its size comes from the launch, which asks for {} of dynamic shared memory",

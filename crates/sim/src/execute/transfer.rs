@@ -49,6 +49,15 @@ unsafe fn write<T: Stored>(
 }
 
 impl Turn<'_, '_, '_> {
+    /// The checks take an irregular access lane by lane, so it costs more steps. The distance from
+    /// the first lane to the sixteenth tells well enough.
+    #[inline(always)]
+    fn charge(&mut self, target: &Target, at: &Lanes<u64>, is_regular: impl Fn(u64) -> bool) {
+        if !is_regular(at.0[15].wrapping_sub(at.0[0])) {
+            self.worker.budget.steps += 3 * u64::from(target.lanes.count_ones());
+        }
+    }
+
     /// `offsets` is only room to work in, here and in `store`.
     #[inline(never)]
     pub fn load(&mut self, op: &Op, shape: &Shape, mask: Mask, offsets: &mut Lanes<u64>) {
@@ -93,6 +102,7 @@ impl Turn<'_, '_, '_> {
                 }
             }
         }
+        self.charge(target, at, |span| span == 0 || span == 15 * shape.bytes());
         if shape.ordering != Ordering::Weak && target.space != Space::Local {
             self.polled(offsets.0[target.first_lane()], target.space);
         }
@@ -129,6 +139,7 @@ impl Turn<'_, '_, '_> {
         if !self.claim_bytes(target, offsets, shape.bytes()) {
             return;
         }
+        self.charge(target, at, |span| span == 15 * shape.bytes());
         let (file, compare) = (&self.warp.registers, self.worker.watch.is_some());
         let mut unchanged = target.lanes;
         for (element, slot) in op.slots[1..][..shape.elements.into()].iter().enumerate() {

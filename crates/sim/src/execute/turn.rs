@@ -107,7 +107,10 @@ impl Turn<'_, '_, '_> {
             let mut lanes = self.strand.lanes;
             for (op, pc) in ops[start as usize..first.end as usize].iter().zip(start..) {
                 let registers = &mut self.warp.registers;
-                let mask = lanes & (registers.predicates[op.guard as usize] ^ op.negate);
+                let mask = match op.guard == always {
+                    true => lanes,
+                    false => lanes & (registers.predicates[op.guard as usize] ^ op.negate),
+                };
                 match &op.action {
                     Action::Compute(run) => {
                         run(registers, &op.slots, mask);

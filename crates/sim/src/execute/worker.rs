@@ -60,7 +60,10 @@ pub(super) struct Worker<'a, 'm> {
     pub ended: u64,
     next_report: u64,
     resident: VecDeque<Box<Block>>,
-    #[expect(clippy::vec_box, reason = "a block moves between the lists, and is large")]
+    #[expect(
+        clippy::vec_box,
+        reason = "a block moves between the lists, and is large"
+    )]
     spare: Vec<Box<Block>>,
 }
 
@@ -117,6 +120,11 @@ impl<'a, 'm> Worker<'a, 'm> {
                     self.spare.push(block);
                     self.budget.renew();
                     (self.ended, waiting) = (self.ended + 1, 0);
+                }
+                // Blocks that look at a flag as they work only seem to wait. Before they use up the
+                // budget between them, one gets the chance to end.
+                Progress::Waiting if self.budget.is_in_third_quarter() => {
+                    self.resident.push_front(block);
                 }
                 Progress::Waiting => {
                     self.resident.push_back(block);

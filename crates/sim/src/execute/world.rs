@@ -147,6 +147,16 @@ impl<'a> World<'a> {
             let region = self.add(&name, Space::Shared, start, size, std::ptr::null_mut());
             (region.element, region.hardware_address) = (names::element_of(variable), offset);
         }
+        if self.program.uses_reserved_shared {
+            let (offset, size) = (
+                self.shared_bytes.next_multiple_of(16),
+                limits::RESERVED_SHARED_BYTES,
+            );
+            let start = address::SHARED_WINDOW + layout.reserved_address();
+            let region = self.add("reserved", Space::Shared, start, size, std::ptr::null_mut());
+            region.hardware_address = offset;
+            self.shared_bytes = offset + size;
+        }
     }
 
     fn add_allocation(&mut self, start: u64, allocation: &mut Allocation, signature: &Signature) {

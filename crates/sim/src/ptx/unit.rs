@@ -75,6 +75,10 @@ impl<'a> Parser<'a> {
             while tokens.eat(",")? {
                 tokens.term()?;
             }
+            if path.len() > limits::PATH_BYTES {
+                let feature = format!("paths of more than {} bytes", limits::PATH_BYTES);
+                return Err(Error::unsupported(tokens.last_line, feature));
+            }
             self.unit.files.insert(number, path);
         } else if tokens.eat(".section")? {
             tokens.skip_past("}")?;

@@ -57,6 +57,19 @@ fn a_block_that_works_its_way_through_memory_is_not_cut_off() {
 }
 
 #[test]
+fn blocks_that_only_seem_to_wait_are_not_cut_off() {
+    for glance in [
+        "ld.volatile.u32 %result, [%data];",
+        "atom.max.u32 %r2, [%data], 0;",
+    ] {
+        let body = format!(
+            "mov.u32 %r1, 0; A: {glance} add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 1000; @%p1 bra A;"
+        );
+        limited(&body, 200_000).shape(60, 32).clean();
+    }
+}
+
+#[test]
 fn a_long_launch_reports_its_progress() {
     let body = "mov.u32 %r1, 0; A: add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 20000; @%p1 bra A;";
     let reports = Arc::new(Mutex::new(Vec::new()));

@@ -134,6 +134,14 @@ fn all_dynamic_shared_arrays_are_one() {
 }
 
 #[test]
+fn the_reserved_shared_memory_is_apart_from_the_kernels_own() {
+    let body = ".shared .u32 mine; mov.u32 %r1, %reserved_smem_offset_1;
+        st.shared.u32 [mine], 1; st.shared.u32 [%r1], 2;
+        ld.shared.u32 %r2, [mine]; ld.shared.u32 %r3, [%r1]; mad.lo.u32 %result, %r2, 10, %r3;";
+    assert_eq!(kernel(body).shape(2, 1).results(), [12; 2]);
+}
+
+#[test]
 fn atomics_apply_every_lane() {
     let float = f32::to_bits;
     for (instruction, before, after) in [

@@ -135,6 +135,7 @@ fn text_past_a_limit_is_refused() {
         format!("mov.u32 %r1, {}1;", "-".repeat(100_000)),
         format!("mov.b32 %r1, {}", "{".repeat(100_000)),
         ".param .b8 huge[1000000];".into(),
+        ".extern .shared .align 2147483648 .b8 far[]; .shared .b8 near;".into(),
         ".global .b8 huge[4000000000];".into(),
         "{ .param .b8 big[32000]; }".repeat(10_000),
         (0..40_000)
