@@ -17,6 +17,8 @@ pub fn pack(archive: impl AsRef<Path>) -> Result<()> {
             archive.display()
         )));
     }
+    // A set-up links to the same files, which tar takes for a change.
+    let _lock = setup::lock(&home)?;
     let scratch = tempfile::tempdir_in(archive.parent().unwrap_or(&archive)).at(&archive)?;
     let partial = scratch.path().join("toolchain.tar.gz");
     let mut tar = process::command("tar");

@@ -67,7 +67,8 @@ fn a_packed_toolchain_gives_the_same_ptx_at_another_path() {
         kernel("k", "[1, 2, 3][*out as usize]")
     ));
     let pack = || project.command(&["pack", "class.tar.gz"]).output().unwrap();
-    assert!(pack().status.success());
+    let packed = pack();
+    assert!(packed.status.success(), "{}", stderr(&packed));
     assert_contains(&stderr(&pack()), "exists already");
     let unpacked = run(&project, &["unpack", "class.tar.gz"]);
     assert!(unpacked.status.success(), "{}", stderr(&unpacked));
