@@ -10,21 +10,28 @@ use crate::{shared, warp, Number, View1Mut};
 /// The sum of all threads' values, in every thread.
 #[inline(always)]
 pub fn sum<T: Number>(value: T) -> T {
-    warp::sum(warp_totals(warp::sum(value)))
+    reduce(value, T::ZERO, T::plus)
+}
+
+/// All threads' values combined in no fixed order, in every thread. `neutral` changes no value that
+/// it is combined with: `reduce(x, f32::NEG_INFINITY, f32::max)`.
+#[inline(always)]
+pub fn reduce<T: Number>(value: T, neutral: T, combine: impl Fn(T, T) -> T + Copy) -> T {
+    warp::reduce(warp_totals(warp::reduce(value, combine), neutral), combine)
 }
 
 /// The sum of the values of this thread and of all threads before it.
 #[inline(always)]
 pub fn scan<T: Number>(value: T) -> T {
     let within_warp = warp::scan(value);
-    let total = warp_totals(within_warp);
+    let total = warp_totals(within_warp, T::ZERO);
     let is_earlier = warp::lane() < warp_index();
     warp::sum(if is_earlier { total } else { T::ZERO }).plus(within_warp)
 }
 
-/// Takes `total` from the last lane of each warp. Lane `i` of every warp gets warp `i`'s, or zero.
+/// Takes `total` from the last lane of each warp. Lane `i` of every warp gets warp `i`'s, or `neutral`.
 #[inline(always)]
-fn warp_totals<T: Number>(total: T) -> T {
+fn warp_totals<T: Number>(total: T, neutral: T) -> T {
     let size = thread::block_dim();
     let threads = size.x * size.y * size.z;
     assert!(
@@ -39,7 +46,7 @@ fn warp_totals<T: Number>(total: T) -> T {
     }
     // Nobody may read a total before its warp has written it.
     thread::sync_threads();
-    let total = totals.get_or(warp::lane(), T::ZERO);
+    let total = totals.get_or(warp::lane(), neutral);
     // The next call may not overwrite a total that another warp is still reading.
     thread::sync_threads();
     total

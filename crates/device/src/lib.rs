@@ -7,6 +7,7 @@
 //! Keeping two threads off one element is the kernel's job, and the simulator checks it.
 
 #![no_std]
+#![warn(missing_docs)]
 #![cfg_attr(
     target_os = "cuda",
     feature(asm_experimental_arch, link_llvm_intrinsics)
@@ -26,6 +27,14 @@ mod unroll;
 mod view1;
 mod view2;
 pub mod warp;
+
+// cuda_std's own macros are mended only for the GPU, and the host checks every kernel's body too.
+#[cfg(not(target_os = "cuda"))]
+extern crate std;
+#[cfg(target_os = "cuda")]
+pub use cuda_std::{print, println};
+#[cfg(not(target_os = "cuda"))]
+pub use std::{print, println};
 
 pub use atomic::Atomic;
 pub use constant::Constant;

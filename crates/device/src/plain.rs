@@ -31,6 +31,7 @@ pub unsafe trait Plain: Copy + 'static {
 type VisitBytes = fn(usize, &mut dyn FnMut(usize, usize));
 
 /// One field of a [`Plain`] struct.
+#[allow(missing_docs)]
 pub struct Field {
     pub offset: usize,
     pub size: usize,
@@ -39,6 +40,7 @@ pub struct Field {
 }
 
 impl Field {
+    /// The field of type `T` at `offset`.
     #[cfg(not(target_os = "cuda"))]
     pub const fn of<T: Plain>(offset: usize) -> Self {
         Self {

@@ -71,6 +71,7 @@ impl<const COUNT: i64> Steps<COUNT> {
     };
 }
 
+/// What `unroll!` expands to.
 #[inline(always)]
 pub fn unrolled<C: Counter, F: FnMut(C) -> NoEarlyExit, const COUNT: i64>(
     range: Range<C>,

@@ -100,9 +100,15 @@ pub fn all(vote: bool) -> bool {
 
 /// The sum of all lanes' values, in every lane.
 #[inline(always)]
-pub fn sum<T: Number>(mut value: T) -> T {
+pub fn sum<T: Number>(value: T) -> T {
+    reduce(value, T::plus)
+}
+
+/// All lanes' values combined in no fixed order, in every lane: `reduce(x, f32::max)`.
+#[inline(always)]
+pub fn reduce<T: Number>(mut value: T, combine: impl Fn(T, T) -> T) -> T {
     unroll!(for round in 0..5u32 {
-        value = value.plus(shuffle_xor(value, 16 >> round));
+        value = combine(value, shuffle_xor(value, 16 >> round));
     });
     value
 }

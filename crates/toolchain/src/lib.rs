@@ -5,6 +5,8 @@
 //! - [`compile`] turns any kernel crate into one PTX text.
 //! - [`setup`], [`status`], [`pack`] and [`unpack`] look after the installed toolchain.
 
+#![warn(missing_docs)]
+
 mod archive;
 mod checked_in;
 mod compile;
