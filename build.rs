@@ -1,5 +1,9 @@
-//! Embeds the kernels' PTX, after compiling it again if it is stale.
+//! Embeds the kernels' PTX, after compiling it again if it is stale, and what `warplab new` writes.
 
-fn main() {
+#[path = "src/new/embed.rs"]
+mod project_files;
+
+fn main() -> std::io::Result<()> {
     warplab_toolchain::embed("kernels");
+    project_files::embed()
 }

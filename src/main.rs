@@ -8,6 +8,7 @@ mod flags;
 mod launch;
 mod launch_argument;
 mod list;
+mod new;
 mod profile;
 mod progress;
 mod report;
@@ -53,6 +54,8 @@ enum Command {
     Trace(trace::Arguments),
     /// Show what each line of a kernel costs
     Profile(profile::Arguments),
+    /// Start a project for your own kernels, or refresh its copy of our libraries
+    New(new::Arguments),
     /// Install the kernel compiler, which only editing a kernel needs
     Setup(setup::Arguments),
     /// Say what this machine has, and what to do next
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::List(arguments) => list::execute(&arguments),
         Command::Trace(arguments) => trace::execute(&arguments),
         Command::Profile(arguments) => profile::execute(&arguments),
+        Command::New(arguments) => new::execute(&arguments),
         Command::Setup(arguments) => setup::execute(&arguments),
         Command::Doctor(arguments) => doctor::execute(&arguments),
     };

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::compare::Mismatch;
-use crate::{Outcome, sim};
+use crate::{FailedCase, Outcome, sim};
 
 /// A result whose error is this crate's.
 pub type Result<T = ()> = std::result::Result<T, Error>;
@@ -18,6 +18,12 @@ pub enum Error {
     /// A result differs from the CPU's.
     #[error("wrong result: {0}")]
     Mismatch(Mismatch),
+    /// A test's own check failed: a limit on counters, or an assertion in a shape test.
+    #[error("{0}")]
+    Failed(String),
+    /// A shape test found a case that fails.
+    #[error("{0}")]
+    Case(Box<FailedCase>),
     /// A kernel faulted on the GPU, which cannot be used again by this process.
     #[error(
         "a kernel faulted on the GPU: {0}. A GPU does not say where: run again with \

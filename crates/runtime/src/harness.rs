@@ -1,18 +1,40 @@
 //! Kernel tests as ordinary `#[test]`s.
 
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
+use std::{env, fs};
 
 use crate::options::DEVICE_VARIABLE;
 use crate::{Device, DeviceChoice, Error, Options, Ptx, Result};
 
-/// Set in the process that runs one test on the GPU.
-const ISOLATED_VARIABLE: &str = "WARPLAB_ISOLATED_TEST";
+/// Set in a process that runs one body on the GPU: which of its test's calls of [`test`] that is.
+const CALL_VARIABLE: &str = "WARPLAB_ISOLATED_CALL";
+/// The file in which that process leaves its verdict. Its exit status would turn with `should_panic`.
+const VERDICT_VARIABLE: &str = "WARPLAB_ISOLATED_VERDICT";
+
+type Body<'a> = &'a dyn Fn(&Device) -> Result;
+type Verdict = std::result::Result<(), String>;
 
 /// Runs the body of a `#[test]` on the simulator with every check, or on the GPU if
 /// `WARPLAB_DEVICE=gpu`.
 ///
-/// A faulting kernel breaks the GPU for its whole process, so there each test runs in a process of
-/// its own. After a fault the body runs again on the simulator, which names the line.
+/// A faulting kernel breaks the GPU for its whole process, so there the body runs in a process of
+/// its own: make every assertion inside it. After a fault it runs again on the simulator, which
+/// names the line.
+///
+/// ```
+/// # use {kernels::vector_add::vector_add, warplab_runtime::*};
+/// # const PTX: Ptx = Ptx::embedded(
+/// #     &[("vector_add.ptx", include_str!("../../../kernels/ptx/vector_add.ptx"))], &[]);
+/// test(PTX, |device| {
+///     let (a, mut c) = (device.upload(&[1.0, 2.0])?, device.output(2)?);
+///     device.launch(vector_add, Shape::covering(2, 32), (&a, &a, &mut c))?;
+///     c.check(&[2.0, 4.0])?;
+///     Ok(())
+/// });
+/// ```
 ///
 /// # Panics
 ///
@@ -24,60 +46,90 @@ pub fn test(ptx: Ptx, body: impl Fn(&Device) -> Result) {
     }
 }
 
-fn run(ptx: &Ptx, body: &dyn Fn(&Device) -> Result) -> std::result::Result<(), String> {
-    let on = |device: DeviceChoice| {
-        let options = Options {
-            device,
-            ..Options::default()
-        };
-        body(&Device::with_options(ptx.clone(), &options)?)
-    };
+/// The test runner names each thread after its test.
+pub(crate) fn test_name() -> Option<String> {
+    let thread = std::thread::current();
+    thread.name().filter(|&name| name != "main").map(From::from)
+}
+
+pub(crate) fn panic_message(payload: &dyn Any) -> String {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    let text = formatted.or(payload.downcast_ref().copied());
+    format!("the test panicked: {}", text.unwrap_or("(no message)"))
+}
+
+fn run(ptx: &Ptx, body: Body) -> Verdict {
     let choice = DeviceChoice::from_environment().map_err(|error| error.to_string())?;
     if choice != DeviceChoice::Gpu {
-        return on(DeviceChoice::Sim).map_err(|error| error.to_string());
+        return run_on(DeviceChoice::Sim, ptx, body).map_err(|error| error.to_string());
     }
-    let is_alone = [ISOLATED_VARIABLE, "NEXTEST"]
-        .iter()
-        .any(|v| std::env::var_os(v).is_some());
-    let thread = std::thread::current();
-    // The test runner names each thread after its test.
-    if let Some(name) = thread.name().filter(|&name| !is_alone && name != "main") {
-        return run_alone(name);
+    thread_local!(static CALLS: Cell<u32> = const { Cell::new(0) });
+    let call = CALLS.replace(CALLS.get() + 1).to_string();
+    match (env::var_os(VERDICT_VARIABLE), test_name()) {
+        (Some(file), _) if env::var(CALL_VARIABLE).as_ref() == Ok(&call) => {
+            let verdict = catch_unwind(AssertUnwindSafe(|| run_on_gpu(ptx, body)))
+                .unwrap_or_else(|payload| Err(panic_message(&*payload)));
+            let written = fs::write(file, serde_json::json!(verdict).to_string());
+            std::process::exit(written.is_err().into())
+        }
+        (Some(_), _) => Ok(()),
+        (None, Some(name)) => run_alone(&name, &call)
+            .map_err(|error| format!("cannot start a process for `{name}`: {error}"))?,
+        (None, None) => run_on_gpu(ptx, body),
     }
-    on(DeviceChoice::Gpu).map_err(|error| match error {
+}
+
+fn run_on(device: DeviceChoice, ptx: &Ptx, body: Body) -> Result {
+    let options = Options {
+        device,
+        ..Options::default()
+    };
+    body(&Device::with_options(ptx.clone(), &options)?)
+}
+
+fn run_on_gpu(ptx: &Ptx, body: Body) -> Verdict {
+    run_on(DeviceChoice::Gpu, ptx, body).map_err(|error| match error {
         Error::Fault(code) => {
-            let replay = on(DeviceChoice::Sim).err();
+            let replay = run_on(DeviceChoice::Sim, ptx, body).err();
             let found = replay.map_or("It found nothing.".to_owned(), |error| error.to_string());
             format!(
                 "a kernel faulted on the GPU: {code}. The simulator ran the test again.\n{found}"
             )
         }
-        Error::Mismatch(_) => format!(
-            "{error}\nTo look for the cause, run this test again with {DEVICE_VARIABLE}=sim"
+        Error::Mismatch(_) | Error::Case(_) => format!(
+            "{error}\nThis was on the GPU. To look for the cause, run it again with \
+             {DEVICE_VARIABLE}=sim"
         ),
         other => other.to_string(),
     })
 }
 
-fn run_alone(test: &str) -> std::result::Result<(), String> {
-    let output = std::env::current_exe()
-        .and_then(|program| {
-            Command::new(program)
-                .args([test, "--exact", "--include-ignored", "--nocapture"])
-                .env(ISOLATED_VARIABLE, "1")
-                .output()
-        })
-        .map_err(|error| format!("cannot start a process for `{test}`: {error}"))?;
+fn run_alone(test: &str, call: &str) -> std::io::Result<Verdict> {
+    let file = tempfile::NamedTempFile::new()?;
+    let output = Command::new(env::current_exe()?)
+        .args([
+            test,
+            "--exact",
+            "--include-ignored",
+            "--nocapture",
+            "--quiet",
+        ])
+        .env(CALL_VARIABLE, call)
+        .env(VERDICT_VARIABLE, file.path())
+        .output()?;
     let printed = String::from_utf8_lossy(&output.stdout);
-    if !printed.contains("running 1 test") {
-        return Err(format!(
+    let Some((_, printed)) = printed.split_once("running 1 test\n") else {
+        return Ok(Err(format!(
             "no test is named `{test}`: call `warplab_runtime::test` on the test's own thread"
-        ));
-    }
+        )));
+    };
     print!("{printed}");
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(String::from_utf8_lossy(&output.stderr).into_owned())
-    }
+    eprint!("{}", String::from_utf8_lossy(&output.stderr));
+    let verdict = serde_json::from_slice(&fs::read(file.path())?);
+    Ok(verdict.unwrap_or_else(|_| {
+        Err(format!(
+            "the process that ran this test on the GPU ended early, with {}",
+            output.status
+        ))
+    }))
 }

@@ -15,11 +15,14 @@
 //! # Ok::<(), warplab_runtime::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+
 mod arguments;
 mod backend;
 mod buffer;
 mod bytes;
 pub mod compare;
+mod costs;
 mod device;
 mod error;
 mod harness;
@@ -35,6 +38,7 @@ mod ptx;
 pub mod recording;
 mod render;
 mod shape;
+mod shapes;
 mod stream;
 
 pub use arguments::{Argument, Arguments, Untyped};
@@ -50,6 +54,7 @@ pub use pinned::Pinned;
 pub use ptx::{Ptx, Sources};
 pub use render::render;
 pub use shape::{Dims, Shape};
+pub use shapes::{Case, FailedCase, Shapes, Value};
 pub use stream::{Event, Stream};
 pub use warplab_device::{Kernel, Plain};
 /// The simulator, whose findings, counters and traces an [`Outcome`] holds.

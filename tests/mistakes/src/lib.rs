@@ -14,6 +14,7 @@ mod host;
 mod launches;
 mod nvcc;
 mod panics;
+mod shapes;
 mod signals;
 mod slow;
 mod support;

@@ -81,3 +81,22 @@ fn divergence_and_odd_blocks_leave_lanes_inactive() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_test_can_hold_each_line_to_a_limit() -> Result {
+    let refusal = |checked: Result| checked.unwrap_err().to_string();
+    let [slow, fast] = [row_from_x, naive].map(|kernel| silent(multiply(kernel, [32; 3])));
+    fast.check_sectors_per_request(4.0)?;
+    let message = refusal(slow.check_sectors_per_request(4.0));
+    assert!(message.contains("loads 8.50 sectors a request\n      sum += a["));
+    assert!(message.contains("stores 16.00 sectors"), "{message}");
+    let message = refusal(fast.check_each_line("no stores", |line| line.global_store_bytes == 0));
+    assert!(message.ends_with("c[(row, col)] = sum;"), "{message}");
+
+    let device = simulator();
+    let (a, mut out) = (device.zeroed([32, 32])?, device.zeroed([32, 32])?);
+    let mut transpose = |kernel| device.launch(kernel, Shape::new(1, (32, 32)), (&a, &mut out));
+    let message = refusal(transpose(transpose_unpadded)?.check_no_bank_conflicts());
+    assert!(message.contains("32-way"), "{message}");
+    transpose(transpose_padded)?.check_no_bank_conflicts()
+}
