@@ -1,0 +1,6 @@
+//! For each example: its launch and its CPU version.
+
+pub mod nbody;
+pub mod softmax;
+pub mod spmv;
+pub mod tour;
