@@ -1,0 +1,9 @@
+use cuda_std::kernel;
+use warplab_device::View1Mut;
+
+#[kernel]
+pub fn checksum(bytes: &[u8], mut out: View1Mut<u32>) {
+    out[0] = adler2::adler32_slice(bytes);
+    out[1] = maths::twice(bytes.len() as u32);
+    out[2] = maths::twice(f32::from(bytes[0]) / 4.0) as u32;
+}
