@@ -10,7 +10,7 @@ use crate::backend::{self, Backend};
 use crate::ordering::{Clock, MAIN_STREAM, lock};
 use crate::ptx::Module;
 use crate::recording::Recorder;
-use crate::sim::Signature;
+use crate::sim::{Location, Signature};
 use crate::stream::StreamState;
 use crate::{
     Arguments, Buffer, DeviceChoice, DeviceInfo, Error, Extents, Kernel, Options, Outcome, Pinned,
@@ -28,6 +28,8 @@ struct Shared {
     streams_made: AtomicUsize,
     outcomes: Option<Mutex<Vec<Outcome>>>,
     recorder: Option<Recorder>,
+    quiet: bool,
+    relayed_caller: Mutex<Option<Location>>,
 }
 
 /// A GPU or the simulator. Its own calls return when their work is done; a [`Stream`]'s do not.
@@ -63,6 +65,8 @@ impl Device {
             streams_made: AtomicUsize::new(1),
             outcomes: options.keep_outcomes.then(Mutex::default),
             recorder,
+            quiet: options.quiet,
+            relayed_caller: Mutex::default(),
         })))
     }
 
@@ -114,14 +118,18 @@ impl Device {
 
     /// Sets a value in constant memory, after waiting for the kernels that may be reading it.
     pub fn set_constant<T: Plain>(&self, constant: &Constant<T>, value: &T) -> Result {
-        let (name, value) = (constant.name(), bytes::of(std::slice::from_ref(value)));
+        self.set_constant_untyped(constant.name(), &bytes::of(std::slice::from_ref(value)))
+    }
+
+    /// Sets a value in constant memory whose name and type are known only at run time.
+    pub fn set_constant_untyped(&self, name: &str, value: &[u8]) -> Result {
         let mut found = false;
         for module in self.0.modules.iter().filter(|m| m.text.contains(name)) {
             let parsed = module.parsed()?;
             if let Some(symbol) = parsed.variable_symbol(name) {
                 found = true;
                 if parsed.target() <= self.info().compute {
-                    self.0.backend.set_variable(module, symbol, &value)?;
+                    self.0.backend.set_variable(module, symbol, value)?;
                 }
             }
         }
@@ -191,6 +199,16 @@ impl Device {
             .unwrap_or_default()
     }
 
+    /// Says that the next calls are made for another program, so that a race names its line.
+    #[doc(hidden)]
+    pub fn relay_for(&self, caller: Location) {
+        *lock(&self.0.relayed_caller) = Some(caller);
+    }
+
+    pub(crate) fn relayed_caller(&self) -> Option<Location> {
+        lock(&self.0.relayed_caller).clone()
+    }
+
     pub(crate) fn find_kernel(&self, kernel: &str) -> Result<(&Module, Signature)> {
         let modules = &self.0.modules;
         let mut homes = lock(&self.0.homes);
@@ -218,7 +236,9 @@ impl Device {
 
     /// Keeps or prints what a launch gave, and turns its errors into the caller's.
     pub(crate) fn conclude(&self, outcome: Outcome) -> Result<Outcome> {
-        print!("{}", outcome.report.printed);
+        if !self.0.quiet {
+            print!("{}", outcome.report.printed);
+        }
         if let Some(recorder) = &self.0.recorder {
             recorder.record(&outcome)?;
         }

@@ -21,8 +21,13 @@ impl Stream {
         shape: Shape,
         arguments: impl Arguments<P>,
     ) -> Result {
-        self.run(kernel.name(), shape, &arguments.into_untyped()?, false)
-            .map(drop)
+        self.launch_untyped(kernel.name(), shape, &arguments.into_untyped()?)
+    }
+
+    /// Queues a launch of a kernel whose signature is known only at run time.
+    #[track_caller]
+    pub fn launch_untyped(&self, kernel: &str, shape: Shape, arguments: &Untyped) -> Result {
+        self.run(kernel, shape, arguments, false).map(drop)
     }
 
     #[track_caller]
@@ -52,15 +57,18 @@ impl Stream {
         }
         self.order(&format!("the launch of `{kernel}`"), &touches)?;
 
-        let wait = wait || device.waits_for_launches();
+        let is_watched = device.waits_for_launches();
         let ran = self.state.queue.launch(&Call {
             module,
             kernel,
             launch: describe(shape, &arguments.0),
-            wait,
+            wait: wait || is_watched,
         })?;
         if wait {
             self.synchronize()?;
+        } else if is_watched {
+            // The program did not ask for this wait, so it must not hide a race.
+            self.state.queue.synchronize()?;
         }
         let report = ran.report;
         let labels = report.findings.iter().flat_map(|finding| &finding.labels);

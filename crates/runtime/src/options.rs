@@ -54,4 +54,6 @@ pub struct Options {
     /// Waits for each launch, and keeps its outcome for
     /// [`take_outcomes`](crate::Device::take_outcomes) instead of printing its warnings.
     pub keep_outcomes: bool,
+    /// Leaves what a simulated kernel prints in its outcome, and off standard output.
+    pub quiet: bool,
 }

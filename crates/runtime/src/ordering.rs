@@ -41,6 +41,8 @@ pub(crate) struct Operation {
     /// Such as "the launch of `blur`".
     pub what: String,
     pub caller: &'static Caller<'static>,
+    /// The line of another program, which then stands for `caller`.
+    pub relayed_caller: Option<Location>,
 }
 
 struct Use {
@@ -158,7 +160,7 @@ fn label(operation: &Operation, text: String) -> Label {
         column: operation.caller.column(),
     };
     Label {
-        location,
+        location: operation.relayed_caller.clone().unwrap_or(location),
         thread: None,
         text,
     }

@@ -22,8 +22,15 @@ pub struct Ptx(Origin);
 
 #[derive(Clone)]
 enum Origin {
-    Embedded { modules: Files, sources: Files },
-    Loose { path: PathBuf, text: Arc<str> },
+    Embedded {
+        modules: Files,
+        sources: Files,
+    },
+    Loose {
+        path: PathBuf,
+        text: Arc<str>,
+        sources: Arc<[(String, String)]>,
+    },
 }
 
 impl Ptx {
@@ -34,8 +41,18 @@ impl Ptx {
 
     /// One module. Messages call it `path`, and its source files are looked for beside that too.
     pub fn from_text(path: impl Into<PathBuf>, text: &str) -> Self {
+        Self::with_sources(path, text, &[])
+    }
+
+    /// One module, with source files that need not be on disk, each as a name and a text.
+    pub fn with_sources(
+        path: impl Into<PathBuf>,
+        text: &str,
+        sources: &[(String, String)],
+    ) -> Self {
         Self(Origin::Loose {
             path: path.into(),
+            sources: sources.into(),
             text: text.trim_start_matches('\u{feff}').into(),
         })
     }
@@ -59,7 +76,9 @@ impl Ptx {
                 .iter()
                 .map(|&(name, text)| module(name.into(), text.into()))
                 .collect(),
-            Origin::Loose { path, text } => vec![module(path.display().to_string(), text.clone())],
+            Origin::Loose { path, text, .. } => {
+                vec![module(path.display().to_string(), text.clone())]
+            }
         }
     }
 
@@ -70,10 +89,12 @@ impl Ptx {
                 .iter()
                 .find(|(name, _)| *name == file)
                 .map(|&(_, text)| Cow::Borrowed(text)),
-            Origin::Loose { path, .. } => path
-                .ancestors()
-                .skip(1)
-                .find_map(|folder| from_disk(&folder.join(file))),
+            Origin::Loose { path, sources, .. } => {
+                let given = sources.iter().find(|(name, _)| name == file);
+                let mut folders = path.ancestors().skip(1);
+                (given.map(|(_, text)| Cow::Owned(text.clone())))
+                    .or_else(|| folders.find_map(|folder| from_disk(&folder.join(file))))
+            }
         };
         known.or_else(|| from_disk(Path::new(file)))
     }

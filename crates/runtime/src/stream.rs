@@ -202,6 +202,7 @@ impl Stream {
             stream: self.state.number,
             what: what.to_owned(),
             caller: Caller::caller(),
+            relayed_caller: self.device.relayed_caller(),
         };
         let mut clock = lock(&self.state.clock);
         ordering::enqueue(&operation, touches, &mut clock, &self.device.host_clock())
