@@ -7,6 +7,7 @@ mod files;
 mod flags;
 mod launch;
 mod launch_argument;
+mod learn;
 mod list;
 mod new;
 mod profile;
@@ -56,6 +57,8 @@ enum Command {
     Profile(profile::Arguments),
     /// Start a project for your own kernels, or refresh its copy of our libraries
     New(new::Arguments),
+    /// Take the course: short exercises, graded each time you save
+    Learn(learn::Arguments),
     /// Install the kernel compiler, which only editing a kernel needs
     Setup(setup::Arguments),
     /// Say what this machine has, and what to do next
@@ -72,6 +75,7 @@ fn main() -> ExitCode {
         Command::Trace(arguments) => trace::execute(&arguments),
         Command::Profile(arguments) => profile::execute(&arguments),
         Command::New(arguments) => new::execute(&arguments),
+        Command::Learn(arguments) => learn::execute(arguments),
         Command::Setup(arguments) => setup::execute(&arguments),
         Command::Doctor(arguments) => doctor::execute(&arguments),
     };

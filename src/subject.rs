@@ -1,4 +1,4 @@
-//! What `profile`, `trace` and `explore` look at: the catalogue, a PTX file or another program.
+//! What `profile`, `trace` and `explore` look at: the catalogue, an exercise, a PTX file or another program.
 
 use std::ffi::OsString;
 use std::io::stderr;
@@ -12,17 +12,18 @@ use crate::files::Inputs;
 use crate::flags::{DeviceFlags, ProblemFlags, ShapeFlags};
 use crate::launch::FileLaunch;
 use crate::report::RunReport;
-use crate::{PTX, run};
+use crate::{PTX, learn, run};
 
 pub const FORMS: &str = "\
 It can look at:
   KERNEL                   a kernel of the catalogue
+  EXERCISE                 your answer to an exercise, by its name, its number or its path
   FILE.ptx KERNEL ARG...   a launch as `warplab launch` takes it; nothing is saved
   [KERNEL] -- COMMAND...   the launches of your own program or test, as in `-- cargo run`";
 
 #[derive(Args)]
 pub struct Subject {
-    /// A kernel of the catalogue, or a PTX file with a kernel and its arguments
+    /// A kernel of the catalogue, an exercise, or a PTX file with a kernel and its arguments
     #[arg(value_name = "KERNEL")]
     words: Vec<String>,
     /// A program that launches kernels through warplab-runtime
@@ -81,8 +82,28 @@ impl Subject {
                     FileLaunch::read(Path::new(file), kernel, arguments, &self.shape, self.shared)?;
                 Ok(vec![launch.run(options)?.0])
             }
+            ([], [word]) if host::catalogue::find(word).is_err() => {
+                self.run_exercise(word, options)
+            }
             ([], kernels) => self.run_catalogue(kernels, options),
         }
+    }
+
+    /// A word that is no exercise either gets the catalogue's complaint.
+    fn run_exercise(&self, word: &str, options: &Options) -> Result<Vec<RunReport>> {
+        let size = self.problem.size.as_ref().map(|size| &size.0[..]);
+        let Some(outcomes) = learn::launches(word, size, options)? else {
+            return self.run_catalogue(&self.words, options);
+        };
+        if !self.problem.input.is_empty() || self.shape.grid.or(self.shape.block).is_some() {
+            return Err(Error::BadInput(
+                "an exercise chooses its own inputs and shapes: give at most --size".to_owned(),
+            ));
+        }
+        let info = Device::with_options(PTX, options)?.info().clone();
+        let report =
+            |outcome: Outcome| RunReport::new(&outcome.kernel.clone(), &info, vec![outcome]);
+        Ok(outcomes.into_iter().map(report).collect())
     }
 
     fn run_catalogue(&self, kernels: &[String], options: &Options) -> Result<Vec<RunReport>> {

@@ -2,6 +2,7 @@
 
 mod files;
 mod launch;
+mod learn;
 mod profile;
 mod run;
 mod trace;

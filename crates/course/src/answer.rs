@@ -1,0 +1,46 @@
+//! The files that answer an exercise.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use warplab_runtime::{Error, Result};
+
+use crate::{Exercise, files};
+
+pub(crate) const KERNEL: &str = "kernel.rs";
+pub(crate) const HOST: &str = "host.rs";
+
+/// A `kernel.rs`, and a `host.rs` where the exercise has one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer(pub(crate) BTreeMap<&'static str, String>);
+
+impl Answer {
+    /// Reads the answer in `folder`. Where one of two files is missing, the starter's stands in.
+    pub fn read(exercise: &Exercise, folder: &Path) -> Result<Self> {
+        let (mut answer, mut found) = (exercise.starter.clone(), false);
+        for (name, text) in &mut answer.0 {
+            if let Some(path) = files::find(folder, name) {
+                (*text, found) = (files::read(&path)?, true);
+            }
+        }
+        found.then_some(answer).ok_or_else(|| {
+            let wanted = exercise.files_to_edit().join(" or ");
+            Error::BadInput(format!("there is no {wanted} in {}", folder.display()))
+        })
+    }
+
+    /// Each file's name and text.
+    pub fn files(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.0.iter().map(|(&name, text)| (name, text.as_str()))
+    }
+
+    /// The files that differ from `other`'s.
+    pub fn changes_from(&self, other: &Self) -> Vec<(&'static str, &str)> {
+        let differs = |&(name, text): &(&str, &str)| other.0.get(name).is_none_or(|o| o != text);
+        self.files().filter(differs).collect()
+    }
+
+    pub(crate) fn kernel(&self) -> &str {
+        &self.0[KERNEL]
+    }
+}

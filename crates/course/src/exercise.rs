@@ -1,0 +1,312 @@
+//! Exercises, read from the embedded folders or from a teacher's.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use warplab_runtime::{Error, Result};
+
+use crate::Answer;
+use crate::answer::{HOST, KERNEL};
+use crate::files::{self, Table};
+
+const EMBEDDED: Table = include!(concat!(env!("OUT_DIR"), "/exercises.rs"));
+const MANIFEST: &str = "exercise.toml";
+pub(crate) const LESSON: &str = "lesson.md";
+pub(crate) const CHECK: &str = "check.rs";
+const SOLUTIONS: [&str; 2] = ["solution", "alternative"];
+
+/// What an exercise asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    /// Fill in the missing code.
+    WriteIt,
+    /// Mend code that looks right.
+    FindTheBug,
+    /// Bring correct code under a limit on its counters.
+    MakeItFast,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::WriteIt => "write it",
+            Self::FindTheBug => "find the bug",
+            Self::MakeItFast => "make it fast",
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    title: String,
+    task: Task,
+    sizes: Vec<String>,
+    hints: Vec<String>,
+    starter_fails: String,
+    #[serde(default)]
+    wrong: Vec<Wrong>,
+}
+
+/// A plausible mistake, as an edit of the first solution.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Wrong {
+    mistake: String,
+    replace: String,
+    with: String,
+    fails: String,
+}
+
+/// An answer that must fail.
+#[derive(Clone)]
+pub(crate) struct Failing {
+    pub label: String,
+    pub answer: Answer,
+    /// A reason, and after a colon any words that the message must hold.
+    pub fails: String,
+}
+
+/// One exercise.
+#[derive(Clone)]
+pub struct Exercise {
+    /// Its folder, such as `07_global_index`, which gives its place in the course.
+    pub folder: String,
+    /// Its heading.
+    pub title: String,
+    /// What it asks for.
+    pub task: Task,
+    /// A page of Markdown.
+    pub lesson: String,
+    /// From the gentlest to the plainest.
+    pub hints: Vec<String>,
+    /// The sizes that an answer must pass, in order.
+    pub sizes: Vec<Vec<usize>>,
+    /// What the learner is given.
+    pub starter: Answer,
+    /// The model answer first.
+    pub solutions: Vec<Answer>,
+    pub(crate) check: String,
+    /// The starter, and then the wrong answers.
+    pub(crate) failing: Vec<Failing>,
+}
+
+/// A folder's name without its number, which a newer course may change.
+fn without_number(folder: &str) -> &str {
+    match folder.split_once('_') {
+        Some((number, name)) if number.starts_with(|c: char| c.is_ascii_digit()) => name,
+        _ => folder,
+    }
+}
+
+impl Exercise {
+    /// Its name, such as `global_index`.
+    pub fn name(&self) -> &str {
+        without_number(&self.folder)
+    }
+
+    /// The files that a solution changes.
+    pub fn files_to_edit(&self) -> Vec<&'static str> {
+        let changed = match self.solutions.first() {
+            Some(solution) => solution.changes_from(&self.starter),
+            None => self.starter.files().collect(),
+        };
+        changed.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// Its folder in `parent`, under whatever number and in whatever letter case.
+    pub fn folder_in(&self, parent: &Path) -> Option<PathBuf> {
+        let is_ours = |path: &PathBuf| {
+            without_number(&files::name(path)).eq_ignore_ascii_case(self.name()) && path.is_dir()
+        };
+        let exact = Some(parent.join(&self.folder)).filter(is_ours);
+        exact.or_else(|| files::entries(parent).ok()?.into_iter().find(is_ours))
+    }
+
+    /// `read` gives the file at a path inside the exercise's folder, if there is one.
+    fn load(folder: &str, read: &dyn Fn(&str) -> Result<Option<String>>) -> Result<Self> {
+        let broken = |problem: String| Error::BadInput(format!("the exercise {folder}: {problem}"));
+        if !(folder.chars()).all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
+            return Err(broken(
+                "name it with letters, digits, `_` and `-` alone".into(),
+            ));
+        }
+        let needed = |name: &str| read(name)?.ok_or_else(|| broken(format!("it has no {name}")));
+        let manifest: Manifest = toml::from_str(&needed(MANIFEST)?)
+            .map_err(|error| broken(format!("{MANIFEST}: {error}")))?;
+        let sizes = sizes(&manifest.sizes).map_err(broken)?;
+
+        let mut starter = Answer(BTreeMap::from([(KERNEL, needed(KERNEL)?)]));
+        starter.0.extend(read(HOST)?.map(|text| (HOST, text)));
+        let mut solutions = Vec::new();
+        for solution in SOLUTIONS {
+            let mut answer = starter.clone();
+            for (name, text) in &mut answer.0 {
+                if let Some(solved) = read(&format!("{solution}/{name}"))? {
+                    *text = solved;
+                }
+            }
+            solutions.extend((answer != starter).then_some(answer));
+        }
+        let mut failing = vec![Failing {
+            label: "starter".to_owned(),
+            answer: starter.clone(),
+            fails: manifest.starter_fails,
+        }];
+        // A class may be given an exercise without its solutions.
+        if let Some(solution) = solutions.first() {
+            for wrong in manifest.wrong {
+                failing.push(wrong.applied_to(solution).map_err(broken)?);
+            }
+        }
+        Ok(Self {
+            folder: folder.to_owned(),
+            title: manifest.title,
+            task: manifest.task,
+            lesson: needed(LESSON)?,
+            hints: manifest.hints,
+            sizes,
+            starter,
+            solutions,
+            check: needed(CHECK)?,
+            failing,
+        })
+    }
+}
+
+fn sizes(written: &[String]) -> std::result::Result<Vec<Vec<usize>>, String> {
+    let parse = |size: &String| {
+        let extents = size.split(['x', 'X']).map(|part| part.trim().parse().ok());
+        let extents: Option<Vec<usize>> = extents.collect();
+        extents.ok_or_else(|| format!("`{size}` is not a size: write \"100\" or \"62x76\""))
+    };
+    let sizes: Vec<Vec<usize>> = written
+        .iter()
+        .map(parse)
+        .collect::<std::result::Result<_, _>>()?;
+    match sizes.first() {
+        Some(first) if sizes.iter().all(|size| size.len() == first.len()) => Ok(sizes),
+        _ => Err("`sizes` needs at least one size, and the same axes in each".to_owned()),
+    }
+}
+
+impl Wrong {
+    fn applied_to(self, solution: &Answer) -> std::result::Result<Failing, String> {
+        let mut answer = solution.clone();
+        let places: usize = (answer.0.values())
+            .map(|text| text.matches(&self.replace).count())
+            .sum();
+        if places != 1 {
+            return Err(format!(
+                "the wrong answer \"{}\" replaces `{}`, which must stand once in the solution, not \
+                 {places} times",
+                self.mistake, self.replace
+            ));
+        }
+        for text in answer.0.values_mut() {
+            *text = text.replace(&self.replace, &self.with);
+        }
+        Ok(Failing {
+            label: self.mistake,
+            answer,
+            fails: self.fails,
+        })
+    }
+}
+
+/// The exercises, in order.
+pub struct Course(Vec<Exercise>);
+
+impl Course {
+    /// The built-in exercises, and those in `extra`, which replace any of the same name.
+    pub fn load(extra: Option<&Path>) -> Result<Self> {
+        let mut exercises = match extra {
+            Some(extra) => read_folders(extra)?,
+            None => Vec::new(),
+        };
+        for (path, _) in EMBEDDED {
+            let Some((folder, MANIFEST)) = path.split_once('/') else {
+                continue;
+            };
+            let read = |name: &str| {
+                let wanted = format!("{folder}/{name}");
+                let file = EMBEDDED.iter().find(|(path, _)| *path == wanted);
+                Ok(file.map(|(_, text)| files::clean(text)))
+            };
+            if !exercises
+                .iter()
+                .any(|e| e.name().eq_ignore_ascii_case(without_number(folder)))
+            {
+                exercises.push(Exercise::load(folder, &read)?);
+            }
+        }
+        exercises
+            .sort_by_cached_key(|exercise| (number(&exercise.folder), exercise.folder.clone()));
+        Ok(Self(exercises))
+    }
+
+    /// All of them.
+    pub fn exercises(&self) -> &[Exercise] {
+        &self.0
+    }
+
+    /// The exercise with this name, folder or number.
+    pub fn find(&self, word: &str) -> Result<&Exercise> {
+        let word = word.trim().trim_end_matches('/');
+        let by_name = |e: &&Exercise| e.name().eq_ignore_ascii_case(without_number(word));
+        let by_number = |e: &&Exercise| word.parse() == Ok(number(&e.folder));
+        let found = (self.0.iter().find(by_name)).or_else(|| self.0.iter().find(by_number));
+        found.ok_or_else(|| {
+            Error::BadInput(format!(
+                "there is no exercise `{word}`: `warplab learn list` names them"
+            ))
+        })
+    }
+
+    /// The exercises that `words` name, or with no words all of them.
+    pub fn chosen(&self, words: &[String]) -> Result<Vec<&Exercise>> {
+        match words {
+            [] => Ok(self.0.iter().collect()),
+            _ => words.iter().map(|word| self.find(word)).collect(),
+        }
+    }
+}
+
+/// A folder with no number comes last.
+fn number(folder: &str) -> u32 {
+    let digits = folder.split(|c: char| !c.is_ascii_digit()).next();
+    digits
+        .and_then(|digits| digits.parse().ok())
+        .unwrap_or(u32::MAX)
+}
+
+fn read_folders(parent: &Path) -> Result<Vec<Exercise>> {
+    if files::find(parent, MANIFEST).is_some() {
+        return Err(files::cannot(
+            "use",
+            parent,
+            "it is one exercise: name the folder above it",
+        ));
+    }
+    let mut exercises: Vec<Exercise> = Vec::new();
+    for folder in files::entries(parent)?.iter().filter(|path| path.is_dir()) {
+        let read = |path: &str| {
+            let mut parts = path.split('/');
+            let file = parts.try_fold(folder.clone(), |folder, part| files::find(&folder, part));
+            file.map(|file| files::read(&file)).transpose()
+        };
+        let exercise = Exercise::load(&files::name(folder), &read)?;
+        if let Some(twin) = exercises
+            .iter()
+            .find(|e| e.name().eq_ignore_ascii_case(exercise.name()))
+        {
+            let cause = format!("{} has the same name: rename one", twin.folder);
+            return Err(files::cannot("use", folder, cause));
+        }
+        exercises.push(exercise);
+    }
+    Ok(exercises)
+}

@@ -1,0 +1,123 @@
+//! Shows that an exercise grades as its author meant: the solutions pass, and the starter and the
+//! wrong answers fail, each for the reason that the manifest gives.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use warplab_runtime::{DeviceChoice, Result};
+
+use crate::{Answer, Built, Exercise, Grading, Program, Verdict, Workshop};
+
+/// Where the compiled answers come from.
+pub enum Source {
+    /// The toolchain.
+    Compile {
+        /// Compiles each answer as a learner's is, and not an exercise's answers as one crate.
+        apart: bool,
+        /// A folder that gets the compiled solutions.
+        export: Option<PathBuf>,
+    },
+    /// The solutions that were exported to this folder.
+    Exported(PathBuf),
+}
+
+/// One answer, and how it fared.
+#[derive(Serialize)]
+pub struct Claim {
+    /// `solution 1`, `starter`, or the mistake of a wrong answer.
+    pub answer: String,
+    /// The reason that it must fail for. A solution has none.
+    pub must_fail: Option<String>,
+    /// Whether the verdict is that one.
+    pub holds: bool,
+    /// The grader's verdict.
+    pub verdict: Verdict,
+}
+
+/// Grades an exercise's own answers. A GPU gets only the solutions, since it finds no bugs.
+pub fn prove(exercise: &Exercise, source: &Source, grading: &Grading) -> Result<Vec<Claim>> {
+    let solutions = (exercise.solutions.iter().zip(1..))
+        .map(|(answer, number)| (format!("solution {number}"), answer, None));
+    let mut answers: Vec<(String, &Answer, Option<&str>)> = solutions.collect();
+    if matches!(source, Source::Compile { .. }) && grading.options.device == DeviceChoice::Sim {
+        let failing = exercise.failing.iter();
+        answers
+            .extend(failing.map(|wrong| (wrong.label.clone(), &wrong.answer, Some(&*wrong.fails))));
+    }
+    let mut claims = Vec::new();
+    for ((label, _, must_fail), built) in answers.iter().zip(build(exercise, &answers, source)?) {
+        if let (
+            Source::Compile {
+                export: Some(folder),
+                ..
+            },
+            Ok(program),
+            None,
+        ) = (source, &built, must_fail)
+        {
+            program.export(&stem(folder, exercise, label))?;
+        }
+        let verdict =
+            built.map_or_else(|verdict| Ok(*verdict), |program| program.grade(grading))?;
+        claims.push(Claim {
+            answer: label.clone(),
+            must_fail: must_fail.map(str::to_owned),
+            holds: must_fail.map_or(verdict.passed, |expected| fails_as(&verdict, expected)),
+            verdict,
+        });
+    }
+    if exercise.solutions.len() < 2 || exercise.solutions[0] == exercise.solutions[1] {
+        let message = "an exercise needs two different answers, in solution/ and alternative/";
+        claims.push(Claim {
+            answer: "two solutions".to_owned(),
+            must_fail: None,
+            holds: false,
+            verdict: Verdict::failed(exercise, "missing", message.to_owned()),
+        });
+    }
+    Ok(claims)
+}
+
+fn build(
+    exercise: &Exercise,
+    answers: &[(String, &Answer, Option<&str>)],
+    source: &Source,
+) -> Result<Vec<Built>> {
+    let apart = match source {
+        Source::Compile { apart, .. } => *apart,
+        Source::Exported(folder) => {
+            let import = |(label, answer, _): &(String, &Answer, _)| {
+                Program::import(exercise, answer, &stem(folder, exercise, label)).map(Ok)
+            };
+            return answers.iter().map(import).collect();
+        }
+    };
+    let workshop = Workshop::open()?;
+    let joins =
+        |must_fail: Option<&str>| !apart && !must_fail.is_some_and(|f| f.starts_with("compile"));
+    let joined: Vec<&Answer> = (answers
+        .iter()
+        .filter(|entry| joins(entry.2))
+        .map(|entry| entry.1))
+    .collect();
+    let mut together = match joined.len() {
+        0 => Vec::new(),
+        _ => workshop.build_together(exercise, &joined)?,
+    }
+    .into_iter();
+    let build = |&(_, answer, must_fail): &(String, &Answer, _)| {
+        let built = joins(must_fail).then(|| together.next()).flatten();
+        built.map_or_else(|| workshop.build(exercise, answer), Ok)
+    };
+    answers.iter().map(build).collect()
+}
+
+fn stem(folder: &Path, exercise: &Exercise, label: &str) -> PathBuf {
+    folder.join(format!("{}-{}", exercise.name(), label.replace(' ', "-")))
+}
+
+/// `expected` is a reason, and after a colon any words that the message must hold.
+fn fails_as(verdict: &Verdict, expected: &str) -> bool {
+    let (reason, words) = expected.split_once(':').unwrap_or((expected, ""));
+    verdict.reason.as_deref() == Some(reason.trim()) && verdict.message.contains(words.trim())
+}

@@ -1,0 +1,271 @@
+//! The learner's folder, the exercises' data, and with the toolchain the proof of every exercise.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::{TempDir, tempdir};
+use warplab_course::proof::{Source, prove};
+use warplab_course::{Answer, Course, CourseFolder, Grading, Verdict, Workshop};
+
+const MANIFEST: &str = r#"
+title = "Mine"
+task = "write-it"
+sizes = ["1"]
+starter_fails = "panic"
+hints = ["first", "second"]
+"#;
+
+/// A teacher's folder with one exercise.
+fn extra(folder: &str, manifest: &str, starter: &str) -> TempDir {
+    let parent = tempdir().unwrap();
+    let folder = parent.path().join(folder);
+    fs::create_dir(&folder).unwrap();
+    for (name, text) in [
+        ("exercise.toml", manifest),
+        ("lesson.md", "# Mine"),
+        ("check.rs", ""),
+        ("kernel.rs", starter),
+    ] {
+        fs::write(folder.join(name), text).unwrap();
+    }
+    parent
+}
+
+fn course_with(folder: &str, starter: &str) -> Course {
+    Course::load(Some(extra(folder, MANIFEST, starter).path())).unwrap()
+}
+
+fn installed(course: &Course, parent: &Path) -> (CourseFolder, PathBuf) {
+    let folder = CourseFolder::locate(Some(&parent.join("my course")));
+    folder.install(course).unwrap();
+    let kernel = folder.of(course.find("mine").unwrap()).join("kernel.rs");
+    (folder, kernel)
+}
+
+#[test]
+fn every_exercise_has_a_short_lesson_hints_and_two_solutions() {
+    let course = Course::load(None).unwrap();
+    assert!(course.exercises().len() >= 30);
+    for (exercise, number) in course.exercises().iter().zip(1..) {
+        let name = exercise.name();
+        assert_eq!(exercise.folder, format!("{number:02}_{name}"));
+        assert!(
+            exercise
+                .lesson
+                .starts_with(&format!("# {}\n", exercise.title)),
+            "{name}"
+        );
+        assert!(exercise.lesson.lines().count() <= 32, "{name}");
+        assert!(
+            exercise.hints.len() >= 2 && exercise.sizes.len() >= 3,
+            "{name}"
+        );
+        assert_ne!(exercise.solutions[0], exercise.solutions[1], "{name}");
+    }
+}
+
+#[test]
+fn a_teachers_exercise_takes_its_place_by_number_or_replaces_its_namesake() {
+    let built_in = Course::load(None).unwrap().exercises().len();
+    let added = course_with("2b_mine", "");
+    assert_eq!(
+        (added.exercises()[2].name(), added.exercises().len()),
+        ("mine", built_in + 1)
+    );
+    let replaced = course_with("10_guard", "");
+    assert_eq!(replaced.exercises().len(), built_in);
+    for word in ["10", "Guard", "10_guard/"] {
+        assert_eq!(replaced.find(word).unwrap().title, "Mine");
+    }
+}
+
+#[test]
+fn a_broken_exercise_is_refused_with_its_cause() {
+    for (folder, manifest, cause) in [
+        (
+            "1_mine",
+            MANIFEST.replace("hints", "hint"),
+            "unknown field `hint`",
+        ),
+        (
+            "1_mine",
+            MANIFEST.replace("\"1\"", "\"many\""),
+            "`many` is not a size",
+        ),
+        ("1_mine", MANIFEST.replace("\"1\"", ""), "at least one size"),
+        ("1 mine", MANIFEST.to_owned(), "letters, digits"),
+    ] {
+        let error = Course::load(Some(extra(folder, &manifest, "").path()))
+            .err()
+            .unwrap();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_newer_course_renews_only_untouched_files_and_keeps_progress() {
+    let parent = tempdir().unwrap();
+    let (_, kernel) = installed(&course_with("40_mine", "first\n"), parent.path());
+    fs::write(&kernel, "\u{feff}first\r\n").unwrap();
+    let course = course_with("40_mine", "second\n");
+    let (folder, _) = installed(&course, parent.path());
+    assert_eq!(fs::read_to_string(&kernel).unwrap(), "second\n");
+
+    fs::write(&kernel, "my work").unwrap();
+    folder.note_pass(course.find("mine").unwrap()).unwrap();
+    let renumbered = course_with("41_mine", "third\n");
+    let (folder, same_kernel) = installed(&renumbered, parent.path());
+    assert_eq!(fs::read_to_string(same_kernel).unwrap(), "my work");
+    assert!(folder.has_passed(renumbered.find("mine").unwrap()));
+
+    fs::remove_dir_all(folder.path().join(".warplab-progress")).unwrap();
+    installed(&renumbered, parent.path());
+    assert_eq!(fs::read_to_string(&kernel).unwrap(), "my work");
+}
+
+#[test]
+fn a_reset_keeps_every_earlier_attempt() {
+    let (parent, course) = (tempdir().unwrap(), course_with("40_mine", "starter"));
+    let (folder, kernel) = installed(&course, parent.path());
+    let exercise = course.find("mine").unwrap();
+    folder.note_pass(exercise).unwrap();
+    let kept = ["one", "two"].map(|attempt| {
+        fs::write(&kernel, attempt).unwrap();
+        folder.reset(exercise).unwrap().remove(0)
+    });
+    assert_eq!(
+        kept.map(|file| fs::read_to_string(file).unwrap()),
+        ["one", "two"]
+    );
+    assert_eq!(fs::read_to_string(&kernel).unwrap(), "starter");
+    assert!(!folder.has_passed(exercise) && folder.reset(exercise).unwrap().is_empty());
+}
+
+#[test]
+fn hints_come_one_at_a_time_and_passed_exercises_are_skipped() {
+    let (parent, course) = (tempdir().unwrap(), course_with("40_mine", ""));
+    let (folder, _) = installed(&course, parent.path());
+    let (last, all) = (course.find("mine").unwrap(), course.exercises());
+    assert_eq!(
+        [(); 3].map(|()| folder.next_hints(last).unwrap().len()),
+        [1, 2, 2]
+    );
+    folder.note_pass(&all[0]).unwrap();
+    assert_eq!(folder.current(&course).folder, all[1].folder);
+    assert_eq!(folder.next(&course, last).unwrap().folder, all[1].folder);
+    folder.turn_to(last).unwrap();
+    assert_eq!(folder.current(&course).name(), "mine");
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn solutions_pass_and_starters_and_wrong_answers_fail_for_their_reasons() {
+    let source = Source::Compile {
+        apart: false,
+        export: None,
+    };
+    let mut broken = Vec::new();
+    for exercise in Course::load(None).unwrap().exercises() {
+        let claims = prove(exercise, &source, &Grading::new(1)).unwrap();
+        assert!(
+            claims.len() >= 5,
+            "{} needs two wrong answers",
+            exercise.folder
+        );
+        for claim in claims.iter().filter(|claim| !claim.holds) {
+            let Verdict {
+                reason, message, ..
+            } = &claim.verdict;
+            broken.push(format!(
+                "{}, {}: {reason:?}\n{message}",
+                exercise.folder, claim.answer
+            ));
+        }
+    }
+    assert!(broken.is_empty(), "{}", broken.join("\n\n"));
+}
+
+/// Grades an exercise's solution, with `replace` in its host code changed to `with`.
+fn with_host_edit(name: &str, replace: &str, with: &str, time_limit: Duration) -> Verdict {
+    let (course, folder) = (Course::load(None).unwrap(), tempdir().unwrap());
+    let exercise = course.find(name).unwrap();
+    let (_, host) = exercise.solutions[0]
+        .files()
+        .find(|&(name, _)| name == "host.rs")
+        .unwrap();
+    assert!(host.contains(replace));
+    fs::write(
+        folder.path().join("Host.rs"),
+        host.replace(replace, with).replace('\n', "\r\n"),
+    )
+    .unwrap();
+    let answer = Answer::read(exercise, folder.path()).unwrap();
+    let program = Workshop::open()
+        .unwrap()
+        .build(exercise, &answer)
+        .unwrap()
+        .unwrap();
+    program
+        .grade(&Grading {
+            time_limit,
+            ..Grading::new(1)
+        })
+        .unwrap()
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn host_code_that_prints_crashes_exits_or_hangs_gets_a_verdict() {
+    let before_download = |code: &str, seconds| {
+        let download = "buffer.download()";
+        with_host_edit(
+            "host_and_device",
+            download,
+            &format!("{code}; {download}"),
+            Duration::from_secs(seconds),
+        )
+    };
+    let printing = before_download("println!(\"hello\")", 60);
+    assert_eq!((printing.passed, &*printing.printed), (true, "hello\n"));
+    for (code, seconds, reason, words) in [
+        (
+            "values[values.len()]",
+            60,
+            "crash",
+            "01_host_and_device/host.rs:",
+        ),
+        ("std::process::exit(0)", 60, "crash", "ended early"),
+        ("loop { println!(\"again\") }", 1, "time-limit", "after 1 s"),
+        (
+            "device.zeroed::<f32>(1 << 40)?",
+            60,
+            "refused",
+            "bytes of buffers",
+        ),
+    ] {
+        let verdict = before_download(code, seconds);
+        assert_eq!(verdict.reason.as_deref(), Some(reason), "{code}");
+        assert!(verdict.message.contains(words), "{}", verdict.message);
+    }
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn a_stream_race_names_the_learners_lines_even_if_its_error_is_dropped() {
+    let careless = "let _ = output.as_slice(); compute.synchronize()?;";
+    let verdict = with_host_edit(
+        "asynchronous_launch",
+        "compute.synchronize()?;",
+        careless,
+        Duration::from_secs(60),
+    );
+    assert_eq!(verdict.reason.as_deref(), Some("stream-race"));
+    for words in [
+        "asynchronous_launch/host.rs:",
+        careless,
+        "compute.download(",
+    ] {
+        assert!(verdict.message.contains(words), "{}", verdict.message);
+    }
+}

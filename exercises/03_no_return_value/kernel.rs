@@ -1,0 +1,9 @@
+use cuda_std::{kernel, thread};
+use warplab_device::{View1, View1Mut};
+
+/// The square of each value. There is one thread for each.
+#[kernel]
+pub fn square(values: View1<f32>) -> f32 {
+    let i = thread::thread_idx().x;
+    values[i] * values[i]
+}

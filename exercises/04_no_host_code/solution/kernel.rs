@@ -1,0 +1,10 @@
+use cuda_std::{kernel, thread};
+use warplab_device::{View1, View1Mut};
+
+/// The middle one of `a[i]`, `b[i]` and `c[i]`. There is one thread for each element.
+#[kernel]
+pub fn median(a: View1<u32>, b: View1<u32>, c: View1<u32>, mut middle: View1Mut<u32>) {
+    let i = thread::thread_idx().x;
+    let (low, high) = (a[i].min(b[i]), a[i].max(b[i]));
+    middle[i] = low.max(high.min(c[i]));
+}

@@ -1,0 +1,8 @@
+use cuda_std::{kernel, thread};
+use warplab_device::println;
+
+#[kernel]
+pub fn introduce() {
+    let (block, index) = (thread::block_idx().x, thread::thread_idx().x);
+    println!("block {}, thread {}", block, index);
+}

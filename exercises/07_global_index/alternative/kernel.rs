@@ -1,0 +1,10 @@
+use cuda_std::{kernel, thread};
+use warplab_device::{View1, View1Mut};
+
+/// `a`, `b` and `c` have the same length, and there is one thread for each element.
+#[kernel]
+pub fn add(a: View1<f32>, b: View1<f32>, mut c: View1Mut<f32>) {
+    // Right too, but neighbouring threads get distant elements. That is slow, as you will see.
+    let i = thread::thread_idx().x * thread::grid_dim().x + thread::block_idx().x;
+    c[i] = a[i] + b[i];
+}

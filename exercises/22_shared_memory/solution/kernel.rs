@@ -1,0 +1,26 @@
+use cuda_std::{kernel, thread};
+use warplab_device::{shared, View1, View1Mut};
+
+pub const BLOCK: u32 = 128;
+pub const WINDOW: u32 = 8;
+
+/// `sums[i]` is the sum of `values[i..i + WINDOW]`. Blocks of `BLOCK` threads cover `sums`.
+#[kernel]
+pub fn window_sums(values: View1<f32>, mut sums: View1Mut<f32>) {
+    let t = thread::thread_idx().x;
+    let i = thread::block_idx().x * BLOCK + t;
+    let mut tile = shared![f32; BLOCK + WINDOW - 1];
+    tile[t] = values.get_or(i, 0.0);
+    if t < WINDOW - 1 {
+        tile[BLOCK + t] = values.get_or(BLOCK + i, 0.0);
+    }
+    // Nobody may read a cell before its owner has written it.
+    thread::sync_threads();
+    if i < sums.len() {
+        let mut sum = 0.0;
+        for offset in 0..WINDOW {
+            sum += tile[t + offset];
+        }
+        sums[i] = sum;
+    }
+}

@@ -1,0 +1,9 @@
+use kernels::reorder;
+use warplab_runtime::{Buffer, Device, Result, Shape};
+
+pub fn reorder_columns(device: &Device, matrix: &mut Buffer<f32>, order: &Buffer<u32>) -> Result {
+    let (rows, cols) = (matrix.extents()[0], matrix.extents()[1]);
+    let shape = Shape::new(rows, cols.min(256));
+    device.launch(reorder, shape, (matrix, order))?;
+    Ok(())
+}

@@ -1,0 +1,36 @@
+use warplab_runtime::grading::*;
+
+pub fn check(device: &Device, trial: &Trial) -> Result {
+    let [m, n, k] = trial.size();
+    let (a, b) = (trial.whole_floats(m * k), trial.whole_floats(k * n));
+    let mut c = device.output([m, n])?;
+    let arguments = (
+        &device.upload(&a)?.shaped([m, k])?,
+        &device.upload(&b)?.shaped([k, n])?,
+        &mut c,
+    );
+    device.launch(
+        kernels::matmul,
+        Shape::covering((n, m), (kernels::TILE, kernels::TILE)),
+        arguments,
+    )?;
+    let mut expected = Vec::new();
+    for row in a.chunks(k) {
+        expected.extend((0..n).map(|col| {
+            row.iter()
+                .zip(b.chunks(n))
+                .map(|(a, b)| a * b[col])
+                .sum::<f32>()
+        }));
+    }
+    c.check(&expected)?;
+    if m.min(n) < 48 {
+        return Ok(());
+    }
+    let naive = 2 * 4 * m * n * k;
+    trial.at_most(
+        "global_load_bytes",
+        naive / 6,
+        "let a block share what it loads",
+    )
+}

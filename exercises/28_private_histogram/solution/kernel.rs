@@ -1,0 +1,21 @@
+use cuda_std::{kernel, thread};
+use warplab_device::{shared, View1, View1Mut};
+
+/// `bins` has 256 counters, which start at zero. The grid is 8 blocks of 256 threads.
+#[kernel]
+pub fn histogram(bytes: View1<u8>, mut bins: View1Mut<u32>) {
+    let t = thread::thread_idx().x;
+    let stride = thread::grid_dim().x * thread::block_dim().x;
+    let mut i = thread::block_idx().x * thread::block_dim().x + t;
+    let mut counts = shared![u32; 256];
+    counts[t] = 0;
+    // Nobody may count into a counter that is not yet zero.
+    thread::sync_threads();
+    while i < bytes.len() {
+        counts.atomic(bytes[i] as u32).add(1);
+        i += stride;
+    }
+    // Nobody may hand in a counter while others are still counting.
+    thread::sync_threads();
+    bins.atomic(t).add(counts[t]);
+}

@@ -1,0 +1,14 @@
+use cuda_std::{kernel, thread};
+use warplab_device::{shared, View1, View1Mut};
+
+const BLOCK: u32 = 256;
+
+/// Adds all the values to `total[0]`. Blocks of `BLOCK` threads cover `values`.
+#[kernel]
+pub fn sum(values: View1<u32>, mut total: View1Mut<u32>) {
+    let t = thread::thread_idx().x;
+    let i = thread::block_idx().x * BLOCK + t;
+    if i < values.len() {
+        total.atomic(0).add(values[i]);
+    }
+}

@@ -1,0 +1,17 @@
+use kernels::double;
+use warplab_runtime::{Device, Result, Shape};
+
+pub fn doubled(device: &Device, values: &[f32]) -> Result<Vec<f32>> {
+    let n = values.len();
+    let input = device.pinned(values)?;
+    let mut output = device.pinned(&vec![0.0; n])?;
+    let mut buffer = device.uninitialized(n)?;
+    // Each step needs the one before it, so one stream loses nothing.
+    let stream = device.stream()?;
+
+    stream.upload(&input, 0..n, &mut buffer)?;
+    stream.launch(double, Shape::covering(n, 256), (&mut buffer,))?;
+    stream.download(&buffer, &mut output, 0..n)?;
+    stream.record()?.synchronize()?;
+    Ok(output.as_slice()?.to_vec())
+}

@@ -1,0 +1,168 @@
+//! `warplab learn`: grades the current exercise each time it is saved.
+
+use std::io::{IsTerminal, Write, stdin, stdout};
+use std::process::Child;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use anstream::{print, println};
+use warplab_course::{Answer, Exercise, Workshop};
+use warplab_runtime::Result;
+
+use super::show::{self, BOLD};
+use super::{Desk, cannot_start};
+
+/// The files' contents are polled, which works with every editor and on every file system.
+const POLL: Duration = Duration::from_millis(100);
+
+/// A grading in progress, which a newer save or a `quit` cuts short.
+struct Checker(Child);
+
+impl Drop for Checker {
+    fn drop(&mut self) {
+        // It has often ended already.
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+struct Watcher<'a> {
+    desk: &'a Desk,
+    exercise: &'a Exercise,
+    /// The files as they were last graded, and as they were at the last poll.
+    graded: Option<Answer>,
+    seen: Option<Answer>,
+    checker: Option<Checker>,
+}
+
+pub fn execute(desk: &Desk, exercise: &Exercise) -> Result {
+    desk.folder.install(&desk.course)?;
+    if let Err(missing) = Workshop::open() {
+        println!("The exercises are in {}.", desk.folder.path().display());
+        return Err(missing);
+    }
+    let mut watcher = Watcher {
+        desk,
+        exercise,
+        graded: None,
+        seen: None,
+        checker: None,
+    };
+    watcher.turn_to(exercise)?;
+    let commands = typed_lines();
+    loop {
+        match commands.recv_timeout(POLL) {
+            Ok(line) if matches!(&*line, "q" | "quit") => return Ok(()),
+            Ok(line) => {
+                if let Err(error) = watcher.obey(&line) {
+                    println!("{}", show::printable(&error.to_string()));
+                }
+                watcher.prompt();
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) if watcher.checker.is_none() => return Ok(()),
+            // The input has ended. A script that gave none still gets its verdict.
+            Err(RecvTimeoutError::Disconnected) => thread::sleep(POLL),
+        }
+        watcher.poll()?;
+    }
+}
+
+fn typed_lines() -> Receiver<String> {
+    let (sender, lines) = mpsc::channel();
+    thread::spawn(move || {
+        let mut typed = stdin().lines().map_while(std::io::Result::ok);
+        typed.try_for_each(|line| sender.send(line.trim().to_lowercase()))
+    });
+    lines
+}
+
+impl<'a> Watcher<'a> {
+    fn read(&self) -> Option<Answer> {
+        Answer::read(self.exercise, &self.desk.folder.of(self.exercise)).ok()
+    }
+
+    fn turn_to(&mut self, exercise: &'a Exercise) -> Result {
+        self.desk.folder.turn_to(exercise)?;
+        self.exercise = exercise;
+        self.grade(true)
+    }
+
+    fn grade(&mut self, with_lesson: bool) -> Result {
+        let exercise = self.exercise;
+        (self.checker, self.graded) = (None, self.read());
+        if stdout().is_terminal() {
+            print!("\x1b[H\x1b[2J");
+        }
+        if with_lesson {
+            show::lesson(exercise);
+            println!();
+        }
+        let folder = self.desk.folder.of(exercise);
+        let path = |name| folder.join(name).display().to_string();
+        let files: Vec<String> = exercise.files_to_edit().into_iter().map(path).collect();
+        println!("{BOLD}{}: {}{BOLD:#}", exercise.folder, exercise.task);
+        println!("Edit {}, and save. Grading ...\n", files.join(" and "));
+        let checker = self.desk.checker(exercise)?.spawn().map_err(cannot_start)?;
+        self.checker = Some(Checker(checker));
+        Ok(())
+    }
+
+    fn poll(&mut self) -> Result {
+        // An editor may save in several steps, so the files must stay the same for one poll.
+        let now = self.read();
+        let is_settled = now == self.seen;
+        self.seen = now;
+        if is_settled && self.seen != self.graded {
+            return self.grade(false);
+        }
+        let has_ended = |checker: &mut Checker| !matches!(checker.0.try_wait(), Ok(None));
+        if self.checker.take_if(has_ended).is_some() {
+            self.prompt();
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, line: &str) -> Result {
+        let (desk, exercise) = (self.desk, self.exercise);
+        match line {
+            "" => {}
+            "h" | "hint" => show::hints(desk, exercise)?,
+            "r" | "read" => show::lesson(exercise),
+            "l" | "list" => show::list(desk),
+            "s" | "solution" => show::solutions(desk, exercise)?,
+            "c" | "check" => self.grade(false)?,
+            "reset" => {
+                let kept = desk.folder.reset(exercise)?;
+                self.grade(false)?;
+                show::reset(&kept);
+            }
+            "n" | "next" => match desk.folder.next(&desk.course, exercise) {
+                Some(next) => self.turn_to(next)?,
+                None if desk.folder.has_passed(exercise) => {
+                    println!(
+                        "That was the whole course. `warplab new` starts a project of your own."
+                    );
+                }
+                None => println!("This is the only exercise left."),
+            },
+            name => self.turn_to(desk.course.find(name)?)?,
+        }
+        Ok(())
+    }
+
+    fn prompt(&self) {
+        if self.checker.is_some() {
+            return;
+        }
+        let offers = match self.desk.folder.has_passed(self.exercise) {
+            true => "n next, s solution",
+            false => "h hint, n skip",
+        };
+        let progress = show::progress(self.desk);
+        print!("\n{progress}. {offers}, r read the lesson, l list, reset, q quit; then Enter\n> ");
+        // A closed terminal ends the input too, and with it the loop.
+        _ = stdout().flush();
+    }
+}

@@ -1,0 +1,118 @@
+//! `warplab learn`, for a learner and for a teacher.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::Desk;
+
+fn exercise_file(path: &str) -> String {
+    fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("exercises")
+            .join(path),
+    )
+    .unwrap()
+}
+
+fn write(desk: &Desk, path: &str, text: &str) {
+    fs::create_dir_all(desk.path(path).parent().unwrap()).unwrap();
+    fs::write(desk.path(path), text).unwrap();
+}
+
+#[test]
+fn the_list_and_the_lessons_need_no_toolchain_and_write_nothing() {
+    let desk = Desk::new();
+    let list = desk.run("learn list --json").json(0);
+    let exercises = list["exercises"].as_array().unwrap();
+    assert!(exercises.len() >= 30);
+    assert_eq!(exercises[0]["name"], "host_and_device");
+    assert_eq!(exercises[0]["files"][0], "host.rs");
+    desk.run("learn lesson guard")
+        .says(0, &["The guard", "Your task"]);
+    desk.run("learn lesson gard")
+        .says(2, &["no exercise `gard`"]);
+    desk.run("learn solution 10")
+        .says(2, &["once you have passed"]);
+    desk.run("learn hint").says(2, &["there is no course"]);
+    desk.run("profile coalescing")
+        .says(2, &["there is no course"]);
+    desk.run("learn grade .").says(2, &["holds no folders"]);
+    assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 0);
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn a_save_is_graded_and_its_pass_survives_a_kill() {
+    let desk = Desk::new();
+    let mut watcher = Command::new(env!("CARGO_BIN_EXE_warplab"))
+        .arg("learn")
+        .current_dir(desk.path(""))
+        .stdin(Stdio::piped())
+        .stdout(fs::File::create(desk.path("screen")).unwrap())
+        .spawn()
+        .unwrap();
+    let wait_for = |words: &str| {
+        let start = Instant::now();
+        while !fs::read_to_string(desk.path("screen"))
+            .unwrap()
+            .contains(words)
+        {
+            assert!(start.elapsed() < Duration::from_secs(600), "no `{words}`");
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    };
+    writeln!(watcher.stdin.as_ref().unwrap(), "guard").unwrap();
+    wait_for("error[out-of-bounds]");
+    desk.run("trace guard --size 257")
+        .says(1, &["10_guard/kernel.rs:"]);
+    write(
+        &desk,
+        "warplab-course/10_guard/kernel.rs",
+        &exercise_file("10_guard/solution/kernel.rs"),
+    );
+    wait_for("Passed at all");
+    watcher.kill().unwrap();
+    watcher.wait().unwrap();
+
+    desk.run("learn solution")
+        .says(0, &["One way", "Another way"]);
+    let profile = desk
+        .run("profile warplab-course/10_guard/kernel.rs --json")
+        .json(0);
+    assert_eq!(profile["runs"][0]["kernel"], "differences");
+    desk.run("learn reset guard").says(0, &["kernel.rs.old-1"]);
+    assert_eq!(
+        desk.run("learn check --json").json(1)["reason"],
+        "out-of-bounds"
+    );
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn a_bad_submission_costs_only_its_own_marks() {
+    let desk = Desk::new();
+    let right = exercise_file("09_round_up/solution/host.rs");
+    let hanging = right.replace("halves.download()", "loop {}");
+    write(&desk, "class/a hangs/09_round_up/host.rs", &hanging);
+    write(&desk, "class/b broken/09_round_up/host.rs", "fn halved(");
+    write(
+        &desk,
+        "class/c right/warplab-course/3_Round_Up/host.rs",
+        &right,
+    );
+    write(&desk, "class/d empty/notes.txt", "");
+    let marks = desk
+        .run("learn grade class --only round_up --time-limit 5 --json")
+        .json(0);
+    let submissions = marks["submissions"].as_array().unwrap().iter();
+    let reasons: Vec<_> = submissions
+        .map(|s| s["exercises"][0]["reason"].as_str())
+        .collect();
+    assert_eq!(
+        reasons,
+        [Some("time-limit"), Some("compile"), None, Some("missing")]
+    );
+}
