@@ -79,6 +79,17 @@ impl Window {
 }
 
 /// An array on a device, which is freed when it is dropped. Host code cannot index it.
+///
+/// ```
+/// # use warplab_runtime::*;
+/// # let device = Device::open(Ptx::embedded(&[], &[]))?;
+/// let matrix = device.upload(&[1, 2, 3, 4, 5, 6])?.shaped([2, 3])?;
+/// matrix.part(3..6)?.upload(&[0, 0, 0])?;
+/// assert_eq!(matrix.download()?, [1, 2, 3, 0, 0, 0]);
+/// let wrong = matrix.check(&[1, 2, 3, 0, 0, 9]).unwrap_err();
+/// assert!(wrong.to_string().contains("row 1, column 2"));
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Buffer<T> {
     pub(crate) window: Window,
     element: PhantomData<T>,

@@ -14,6 +14,36 @@
 //! c.check(&[11.0, 22.0, 33.0])?;
 //! # Ok::<(), warplab_runtime::Error>(())
 //! ```
+//!
+//! A kernel's signature is written once. On the host its name is a [`Kernel`] that carries it:
+//!
+//! ```
+//! use cuda_std::{kernel, thread};
+//! use warplab_device::{Plain, View1Mut};
+//! use warplab_runtime::{Buffer, Device, Outcome, Result, Shape};
+//!
+//! #[derive(Clone, Copy, Plain)]
+//! #[repr(C)]
+//! pub struct Line {
+//!     start: f32,
+//!     slope: f32,
+//! }
+//!
+//! #[kernel]
+//! pub fn sample(line: Line, mut out: View1Mut<f32>) {
+//!     let i = thread::index_1d();
+//!     if i < out.len() {
+//!         out[i] = line.start + line.slope * i as f32;
+//!     }
+//! }
+//!
+//! fn launch(device: &Device, line: Line, out: &mut Buffer<f32>) -> Result<Outcome> {
+//!     device.launch(sample, Shape::covering(out.len(), 256), (line, out))
+//! }
+//! assert_eq!(sample.name(), "sample");
+//! ```
+//!
+//! For tests, see [`test()`], [`Shapes`] and the checks of an [`Outcome`].
 
 #![warn(missing_docs)]
 

@@ -62,6 +62,13 @@ impl fmt::Display for Dims {
 }
 
 /// What CUDA C++ writes as `<<<grid, block, shared_bytes>>>`.
+///
+/// ```
+/// use warplab_runtime::Shape;
+///
+/// let (width, height) = (62, 76);
+/// assert_eq!(Shape::covering((width, height), (16, 16)), Shape::new((4, 5), (16, 16)));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Shape {

@@ -22,6 +22,22 @@ pub(crate) struct StreamState {
 ///
 /// Work on different streams may overlap. Where two use one buffer, and one writes it, an event or
 /// a `synchronize` must come between them: the second call fails with a `stream-race` otherwise.
+///
+/// ```
+/// # use {kernels::vector_add::vector_add, warplab_runtime::*};
+/// # const PTX: Ptx = Ptx::embedded(
+/// #     &[("vector_add.ptx", include_str!("../../../kernels/ptx/vector_add.ptx"))], &[]);
+/// # let device = Device::open(PTX)?;
+/// let (copying, computing) = (device.stream()?, device.stream()?);
+/// let (mut a, mut c) = (device.uninitialized(2)?, device.output(2)?);
+/// let pinned = device.pinned(&[1.0, 2.0])?;
+/// copying.upload(&pinned, 0..2, &mut a)?;
+/// computing.wait(&copying.record()?)?;
+/// computing.launch(vector_add, Shape::covering(2, 32), (&a, &a, &mut c))?;
+/// computing.synchronize()?;
+/// assert_eq!(c.download()?, [2.0, 4.0]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Stream {
     pub(crate) state: Arc<StreamState>,
