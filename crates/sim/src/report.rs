@@ -236,5 +236,17 @@ pub enum Step {
         offsets: Vec<u64>,
         /// The `size` bytes that each active lane read or wrote, end to end.
         values: Vec<u8>,
+        /// Of the whole warp's request. Missing for atomics and constants, which have no such count.
+        cost: Option<Cost>,
     },
+}
+
+/// What one request costs: sectors in global memory, passes over the banks in shared memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Cost {
+    pub actual: u8,
+    /// The least that the same bytes could cost.
+    pub fewest: u8,
+    /// How many lanes are served together: 32, or fewer in a wide access to shared memory.
+    pub lanes_together: u8,
 }

@@ -1,24 +1,19 @@
 //! What one request costs the hardware: sectors in global memory, passes over the banks in shared.
 
 use super::pattern::Group;
+use crate::Cost;
 use crate::registers::{Mask, WARP};
 
 pub(super) const SECTOR: u64 = 32;
 const BANKS: usize = 32;
 const BANK_BYTES: u32 = 4;
 
-/// Sectors or passes.
-#[derive(Clone, Copy)]
-pub(super) struct Cost {
-    pub actual: u8,
-    pub fewest: u8,
-}
-
 pub(super) fn sectors(start: u64, groups: &[Group], size: u32) -> Cost {
     let sector = |group: &Group| start.wrapping_add(group.distance) / SECTOR;
     Cost {
         actual: groups.chunk_by(|a, b| sector(a) == sector(b)).count() as u8,
         fewest: (groups.len() as u64 * u64::from(size)).div_ceil(SECTOR) as u8,
+        lanes_together: WARP as u8,
     }
 }
 
@@ -33,6 +28,7 @@ pub(super) fn bank_passes(start: u64, groups: &[Group], size: u32, is_store: boo
     let mut cost = Cost {
         actual: 0,
         fewest: 0,
+        lanes_together: width as u8,
     };
     for part in 0..parts {
         let lanes = Mask::MAX >> (WARP as u32 - width) << (part * width);

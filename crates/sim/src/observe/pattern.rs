@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use super::Access;
-use super::cost::{self, Cost, SECTOR};
-use crate::Space;
+use super::cost::{self, SECTOR};
 use crate::registers::{Mask, WARP, each_lane};
+use crate::{Cost, Space};
 
 /// The lanes that use one address.
 #[derive(Clone, Copy)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::pattern::Pattern;
 use super::{Access, At, Scene, scene, wording};
 use crate::registers::{Mask, WARP, each_lane};
 use crate::{Event, Operation, Space, Step, Trace, TraceRequest, TracedArray, TracedWarp};
@@ -274,12 +275,21 @@ impl<'a> Recorder<'a> {
                 .flatten()
                 .copied()
                 .collect();
+            let is_counted = matches!(region.space, Space::Global | Space::Shared)
+                && access.operation != Operation::Atomic;
+            let cost = is_counted.then(|| {
+                let mut pattern = Pattern::default();
+                pattern.fit(at.lanes, access, region.space);
+                let is_store = access.operation == Operation::Write;
+                pattern.cost(region.hardware_address, is_store)
+            });
             Step::Access {
                 array,
                 operation: access.operation,
                 size: access.size,
                 offsets,
                 values,
+                cost,
             }
         });
     }
