@@ -2,6 +2,7 @@
 
 mod build;
 mod doctor;
+mod explore;
 mod failure;
 mod files;
 mod flags;
@@ -59,6 +60,8 @@ enum Command {
     New(new::Arguments),
     /// Take the course: short exercises, graded each time you save
     Learn(learn::Arguments),
+    /// Write an HTML page that pictures a launch: its grid, threads, memory and source
+    Explore(explore::Arguments),
     /// Install the kernel compiler, which only editing a kernel needs
     Setup(setup::Arguments),
     /// Say what this machine has, and what to do next
@@ -76,6 +79,7 @@ fn main() -> ExitCode {
         Command::Profile(arguments) => profile::execute(&arguments),
         Command::New(arguments) => new::execute(&arguments),
         Command::Learn(arguments) => learn::execute(arguments),
+        Command::Explore(arguments) => explore::execute(&arguments),
         Command::Setup(arguments) => setup::execute(&arguments),
         Command::Doctor(arguments) => doctor::execute(&arguments),
     };

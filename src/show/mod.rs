@@ -74,7 +74,7 @@ fn coordinates(element: u64, extents: &[u64]) -> Vec<usize> {
 }
 
 /// A line of the source, with nothing in it that a terminal would act on.
-fn printable(line: &str) -> String {
+pub fn printable(line: &str) -> String {
     line.trim_end()
         .replace('\t', "    ")
         .replace(char::is_control, "\u{fffd}")

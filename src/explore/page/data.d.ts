@@ -1,0 +1,106 @@
+// The data that picture.rs gives the page.
+
+type Triple = [number, number, number];
+
+/** A list of numbers as `[jump, step, length, times]`: see runs.rs. */
+type Runs = [number, number, number, number][];
+
+interface PageData {
+  launches: Launch[];
+  /** Those that are not shown too. */
+  launchCount: number;
+}
+
+/** Threads are numbered `block number * threads a block + thread number`, x fastest. */
+interface Launch {
+  number: number;
+  kernel: string;
+  size: string | null;
+  grid: Triple;
+  block: Triple;
+  /** Whether the result was compared with a CPU version. */
+  compared: boolean;
+  mismatch: string | null;
+  /** The start and the end of each range of idle threads. */
+  idle: Runs;
+  idleThreads: number | null;
+  cost: LineCost | null;
+  costsMost: string | null;
+  findings: Finding[];
+  printed: string;
+  arrays: DataArray[];
+  files: SourceFile[];
+  recording: Recording;
+  /** What was left out. */
+  notes: string[];
+}
+
+interface Finding {
+  kind: string;
+  severity: "error" | "warning";
+  message: string;
+  help: string;
+  notes: string[];
+  labels: { file: string; line: number; text: string; block?: Triple; thread?: Triple }[];
+}
+
+interface DataArray {
+  name: string;
+  space: "global" | "shared" | "constant";
+  element: { name: string; size: number };
+  /** Outermost first. */
+  extents: number[];
+  /** Modulo 128. */
+  address: number;
+  /** For each element, the last thread that wrote it, or -1. */
+  writers: Runs | null;
+}
+
+interface SourceFile {
+  name: string;
+  found: boolean;
+  lines: { number: number; text: string; cost: LineCost | null }[];
+}
+
+interface LineCost {
+  instructions: number;
+  lanes: number;
+  sectors: number;
+  fewest: number;
+  conflicts: number;
+  ways: number;
+}
+
+interface Recording {
+  /** The most interesting first. */
+  blocks: { index: Triple; warps: RecordedWarp[] }[];
+  sites: Site[];
+  patterns: Pattern[];
+  /** The values at a step's distinct addresses, lowest first, with `|` between them. */
+  values: string[];
+}
+
+interface RecordedWarp {
+  /** An access is `[site, pattern, lowest byte offset, values]`, and a barrier `[site, pattern]`. */
+  steps: number[][];
+  /** A site, and the lanes that came to it. */
+  lines: [number, number][];
+  /** Whether later steps were left out. */
+  cut: boolean;
+}
+
+type Operation = "read" | "write" | "atomic";
+
+interface Site {
+  file: string;
+  line: number;
+  access: { array: number; operation: Operation; size: number } | null;
+}
+
+interface Pattern {
+  lanes: number;
+  /** For each active lane, its bytes above the lowest offset. */
+  distances: number[];
+  /** Sectors or passes, as the simulator's counters count them. */
+  cost: { actual: number; fewest: number; lanes_together: number } | null;
+}

@@ -1,0 +1,193 @@
+// A block's shared memory in each stretch between two barriers.
+
+/** Of more stretches, only this many around the chosen one get a button. */
+const MOST_PHASES = 7;
+
+/**
+ * One element in one stretch. Threads are numbered within the block.
+ * @typedef {{ value?: string, readers: Set<number>, writers: Set<number> }} Cell
+ */
+
+class SharedPanel {
+  /** @param {View} view */
+  constructor(view) {
+    this.view = view;
+    /** The element that was clicked. @type {{ place: number, element: number } | undefined} */
+    this.cursor = undefined;
+    const places = [...view.launch.arrays.keys()];
+    this.pictures = places
+      .filter((place) => view.launch.arrays[place].space === "shared")
+      .map((place) => this.picture(place));
+    fill(byId("shared"), ...this.pictures.map((picture) => picture.figure));
+    byId("shared-panel").hidden = !this.pictures.length;
+    byId("source-panel").classList.toggle("alone", !this.pictures.length);
+  }
+
+  /** @param {number} place */
+  picture(place) {
+    const array = this.view.launch.arrays[place];
+    const length = product(array.extents);
+    const layout = new Layout([length, 1, 1], this.rowLength(place, length));
+    const parts = arrayFigure(array, `array-${place}`, "The arrow keys choose an element.");
+    const choose = (/** @type {number} */ element) => {
+      if (element >= 0) this.cursor = { place, element };
+      this.draw();
+    };
+    parts.board.listen(
+      (x, y) => choose(layout.at(x, y)),
+      (key) => layout.moved(this.cursor?.place === place ? this.cursor.element : 0, key),
+      choose,
+    );
+    return { ...parts, place, array, layout };
+  }
+
+  /**
+   * PTX knows no rows. In a 2-D block, the distance between what thread (0,0) and its neighbour
+   * first write gives them away.
+   * @param {number} place
+   * @param {number} length
+   */
+  rowLength(place, length) {
+    const { launch, recording } = this.view;
+    const firstWrite = (/** @type {number} */ thread) => {
+      const steps = recording?.warps[Math.floor(thread / WARP)]?.steps ?? [];
+      const step = steps.find(({ access }) => access?.array === place && access.operation === "write");
+      return step?.touches().find(({ lane }) => lane === thread % WARP)?.first ?? NaN;
+    };
+    const strides = [launch.block[0], 1].map((thread) => firstWrite(thread) - firstWrite(0));
+    const isRow = (/** @type {number} */ stride) => stride >= 4 && stride <= 160 && length % stride === 0;
+    const square = 2 ** Math.ceil(Math.log2(length) / 2);
+    return (launch.block[1] > 1 && strides.find(isRow)) || Math.max(WARP, square);
+  }
+
+  draw() {
+    if (!this.pictures.length) return;
+    const { view } = this;
+    const phases = view.recording?.phases ?? [];
+    fill(byId("phases"), ...this.phaseButtons(phases));
+    byId("phase-caption").textContent = this.caption(phases);
+    byId("shared").hidden = !view.recording;
+    byId("cell").textContent = view.recording ? "Click an element for its value and its threads." : "";
+    if (!view.recording) return;
+
+    for (const { board, layout, place, array, note } of this.pictures) {
+      const cells = cellsAt(phases, view.phase, place);
+      board.show([0, 0, layout.columns, layout.rows]);
+      for (const box of layout.boxes(0, layout.length)) board.fill(box, "hatch");
+      for (const [element, cell] of cells) drawCell(board, layout.box(element), cell);
+      for (const [element, { readers, writers }] of cells) {
+        const isOwn = readers.has(view.thread) || writers.has(view.thread);
+        if (isOwn) board.outline(layout.box(element), "text", { thickness: 2 });
+      }
+      const used = (/** @type {"readers" | "writers"} */ who) =>
+        count([...cells.values()].filter((cell) => cell[who].size).length);
+      note.textContent = `${used("writers")} written, ${used("readers")} read; rows of ${layout.width}.`;
+      if (this.cursor?.place !== place) continue;
+      const { element } = this.cursor;
+      board.outline(layout.box(element), "data", { thickness: 3, least: 8 });
+      fill(byId("cell"), make("code", "", elementName(array, element)), this.story(cells.get(element)));
+    }
+  }
+
+  /** @param {Step[][]} phases */
+  phaseButtons(phases) {
+    const { view } = this;
+    return placesAround(phases.length, view.phase, MOST_PHASES).flatMap((phase, place) => {
+      const shared = phases[phase].flatMap(({ access }) => (access?.of.space === "shared" ? access : []));
+      const operations = [...new Set(shared.map((access) => access.operation))].join(" + ");
+      const chip = button(`phase-${phase}`, () => view.choosePhase(phase), `${phase + 1}: ${operations || "unused"}`);
+      chip.setAttribute("aria-pressed", `${phase === view.phase}`);
+      return [place > 0 && make("i", "fence"), chip];
+    });
+  }
+
+  /** @param {Step[][]} phases */
+  caption(phases) {
+    const { phase, recording } = this.view;
+    if (!recording) return "This block is not in the sample.";
+    const barrier = (/** @type {number} */ after) => {
+      const step = phases[after]?.find(({ access }) => !access);
+      return step && `the barrier at line ${step.site.line}`;
+    };
+    const isCut = recording.warps.some(({ cut, steps }) => cut && (steps.at(-1)?.phase ?? 0) <= phase);
+    return (
+      `Stretch ${count(phase + 1)} of ${count(phases.length)}: from ${barrier(phase - 1) ?? "the start"} ` +
+      (isCut ? "to where the recording ends." : `to ${barrier(phase) ?? "the end"}.`)
+    );
+  }
+
+  /** @param {Cell | undefined} cell */
+  story(cell) {
+    const named = (/** @type {Set<number>} */ threads) =>
+      threads.size === 1
+        ? `thread ${point(indexOf([...threads][0], this.view.launch.block))}`
+        : plural(threads.size, "thread");
+    const value = cell?.value === undefined ? " is empty" : cell.value && ` = ${cell.value}`;
+    const uses = [
+      cell?.writers.size && `written by ${named(cell.writers)}`,
+      cell?.readers.size && `read by ${named(cell.readers)}`,
+    ];
+    return `${value}: ${uses.filter(Boolean).join(", ") || "not used"} in this stretch.`;
+  }
+}
+
+/**
+ * An array's elements at the end of a stretch, with who used them in it. A value is "" where the
+ * recording cannot tell it: it does not keep the order of two warps.
+ * @param {Step[][]} phases
+ * @param {number} last
+ * @param {number} place
+ */
+function cellsAt(phases, last, place) {
+  /** @type {Map<number, Cell>} */
+  const cells = new Map();
+  phases.slice(0, last + 1).forEach((steps, phase) => {
+    /** @type {Map<number, number>} */
+    const writingWarp = new Map();
+    for (const step of steps) {
+      const { access } = step;
+      if (access?.array !== place || (access.operation === "read" && phase < last)) continue;
+      for (const { lane, offset, first, end } of step.touches()) {
+        const values = access.operation === "read" ? [] : elementValues(step, access, offset, end - first);
+        for (let element = first; element < end; element++) {
+          const cell = cells.get(element) ?? { readers: new Set(), writers: new Set() };
+          cells.set(element, cell);
+          const users = access.operation === "read" ? cell.readers : cell.writers;
+          if (phase === last) users.add(step.warp * WARP + lane);
+          if (access.operation === "read") continue;
+          const isContested = (writingWarp.get(element) ?? step.warp) !== step.warp;
+          writingWarp.set(element, isContested ? -1 : step.warp);
+          cell.value = isContested ? "" : (values[element - first] ?? "");
+        }
+      }
+    }
+  });
+  return cells;
+}
+
+/**
+ * The values of the whole elements that one lane moves.
+ * @param {Step} step
+ * @param {Access} access
+ * @param {number} offset
+ * @param {number} elements
+ */
+function elementValues(step, { size, of: array }, offset, elements) {
+  if (size !== elements * array.element.size) return [];
+  const text = step.valueAt(offset);
+  const values = elements === 1 ? [text] : text.slice(1, -1).split(", ");
+  return values.length === elements ? values : [];
+}
+
+/**
+ * @param {Board} board
+ * @param {Box} box
+ * @param {Cell} cell
+ */
+function drawCell(board, box, { value, readers, writers }) {
+  if (value !== undefined) board.fill(box, "working");
+  if (board.cell >= 5) board.outline(box, "faint");
+  if (writers.size) board.mark(box, "write", 2);
+  const [x, y] = box;
+  if (readers.size) board.mark(writers.size ? [x + 0.15, y + 0.15, 0.7, 0.7] : box, "read", 2);
+}

@@ -1,0 +1,86 @@
+// Above and below the panels: the verdict, the findings, and what was sampled.
+
+/** @param {View} view */
+function showSummary(view) {
+  const { launch } = view;
+  const threads = view.blockCount * view.blockThreads;
+  document.title = `${launch.kernel} · warplab explore`;
+  byId("kernel").textContent = launch.kernel;
+
+  const [look, verdict] = verdictOf(launch);
+  Object.assign(byId("verdict"), { className: `badge ${look}`, textContent: verdict });
+  const facts = [
+    launch.size && `size ${launch.size}`,
+    `${plural(view.blockCount, "block")} of ${count(view.blockThreads)} = ${plural(threads, "thread")}`,
+    launch.idleThreads !== null && `${count(launch.idleThreads)} idle`,
+    "on the simulator",
+  ];
+  byId("facts").textContent = facts.filter(Boolean).join(" · ");
+
+  const mismatch = launch.mismatch && make("strong", "", "✕ A wrong result: ", launch.mismatch);
+  fill(
+    byId("findings"),
+    ...launch.findings.map((finding, place) => findingCard(view, finding, place)),
+    mismatch && make("article", "finding error", mismatch),
+  );
+  byId("printed-panel").hidden = !launch.printed;
+  byId("printed").textContent = launch.printed;
+}
+
+/** @param {Launch} launch */
+function verdictOf({ findings, mismatch, compared, cost }) {
+  if (mismatch || findings.some(({ severity }) => severity === "error")) return ["bad", "✕ failed"];
+  if (findings.length) return ["warn", "! a warning"];
+  if (compared) return ["good", "✓ matches the CPU"];
+  return ["good", cost ? "✓ no findings" : "ran without checks"];
+}
+
+/**
+ * @param {View} view
+ * @param {Finding} finding
+ * @param {number} place
+ */
+function findingCard(view, finding, place) {
+  const labels = finding.labels.map(({ file, line, text, block, thread }, index) => {
+    const show = () => {
+      if (block && thread) view.moveTo(view.threadNumber(block, thread));
+      const step = view.ownSteps().find(({ site }) => site.file === file && site.line === line);
+      view.chooseStep(step?.place ?? view.place);
+    };
+    const link = block && button(`finding-${place}-${index}`, show, "Show this thread");
+    return make("li", "", make("code", "", `${file}:${line}`), " ", prose(text), " ", link);
+  });
+  const sign = finding.severity === "error" ? "✕" : "!";
+  return make(
+    "article",
+    `finding ${finding.severity}`,
+    make("strong", "", `${sign} ${finding.severity}[${finding.kind}]: `, prose(finding.message)),
+    make(
+      "ul",
+      "",
+      ...labels,
+      ...finding.notes.map((note) => make("li", "", "Note: ", prose(note))),
+      finding.help && make("li", "", "Help: ", prose(finding.help)),
+    ),
+  );
+}
+
+/**
+ * @param {View} view
+ * @param {PageData} data
+ */
+function showSampling(view, { launches, launchCount }) {
+  const { recording, notes } = view.launch;
+  const isCut = recording.blocks.some(({ warps }) => warps.some((warp) => warp.cut));
+  const sentences = [
+    launches.length < launchCount &&
+      `Of ${count(launchCount)} launches, ${launches.length} are shown: those with findings, then the earliest.`,
+    view.recorded.size === view.blockCount
+      ? "Every block was recorded."
+      : `Sampled: the steps of ${count(view.recorded.size)} of ${count(view.blockCount)} blocks were ` +
+        "recorded, those with findings, the middle and the edges first. Costs and findings cover the whole launch.",
+    isCut && "Long warps were recorded only from their start up to a limit.",
+    ...notes,
+  ];
+  fill(byId("sampling"), prose(sentences.filter(Boolean).join(" ")));
+}

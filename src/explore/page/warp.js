@@ -1,0 +1,191 @@
+// One step of a warp: its lanes over sectors, or over banks. The counts are the simulator's.
+
+const SECTOR = 32;
+const BANKS = 32;
+const BANK_BYTES = 4;
+/** In the drawing: the width of a lane, the room for the words at the left, and where memory starts. */
+const [LANE, LEFT, MEMORY_TOP] = [19, 54, 82];
+
+/** @typedef {NonNullable<Step["access"]>} Access */
+
+class WarpPanel {
+  /** @param {View} view */
+  constructor(view) {
+    this.view = view;
+    this.slider = /** @type {HTMLInputElement} */ (byId("step"));
+    this.slider.oninput = () => view.chooseStep(this.slider.valueAsNumber - 1);
+    byId("earlier").onclick = () => view.chooseStep(view.place - 1);
+    byId("later").onclick = () => view.chooseStep(view.place + 1);
+  }
+
+  draw() {
+    const { view } = this;
+    const { step, steps } = view;
+    const place = step ? `, step ${count(view.place + 1)} of ${count(steps.length)}` : "";
+    byId("warp-title").textContent = `Warp ${view.warp}${place}`;
+    byId("stepper").hidden = !step;
+    Object.assign(this.slider, { max: steps.length, value: view.place + 1 });
+    if (!step) {
+      const why = view.recording ? "This warp touches no memory." : "This block is not in the sample.";
+      fill(byId("warp-line"), why);
+      fill(byId("warp-picture"));
+      fill(byId("warp-cost"));
+      return;
+    }
+    const { access, site } = step;
+    const lines = view.launch.files.find((file) => file.name === site.file)?.lines;
+    const text = lines?.find((line) => line.number === site.line)?.text.trim();
+    fill(byId("warp-line"), make("span", "line", `line ${site.line}`), make("code", "", text));
+
+    const memory = access && (access.of.space === "shared" ? bankShapes : sectorShapes)(step, access);
+    const height = memory?.bottom ?? 30;
+    const links = (memory?.targets ?? []).map(({ lane, x }) =>
+      shape("line", {
+        class: lane === view.lane ? "link own" : "link",
+        x1: LEFT + (lane + 0.5) * LANE,
+        y1: 22,
+        x2: x,
+        y2: MEMORY_TOP,
+      }),
+    );
+    const kind = access?.operation === "read" ? "reading" : "writing";
+    const box = { viewBox: `0 0 ${LEFT + WARP * LANE + 2} ${height}`, class: kind, "aria-hidden": "true" };
+    fill(byId("warp-picture"), shape("svg", box, ...links, ...this.laneShapes(step), ...(memory?.shapes ?? [])));
+    fill(byId("warp-cost"), ...costSentence(step));
+  }
+
+  /** @param {Step} step */
+  laneShapes(step) {
+    const { view } = this;
+    const lanes = Math.min(WARP, view.blockThreads - view.warp * WARP);
+    const boxes = Array.from({ length: lanes }, (_, lane) => {
+      const x = LEFT + lane * LANE;
+      const look = `${hasLane(step.pattern.lanes, lane) ? "" : "resting"} ${lane === view.lane ? "own" : ""}`;
+      const group = shape(
+        "g",
+        { class: `lane ${look}` },
+        shape("rect", { x: x + 0.5, y: 2, width: LANE - 1, height: 20, rx: 3 }),
+        shape("text", { x: x + LANE / 2, y: 16 }, `${lane}`),
+      );
+      group.addEventListener("click", () => view.chooseThread(view.number - view.lane + lane));
+      return group;
+    });
+    return [sideLabel("lanes", 16), ...boxes];
+  }
+}
+
+/**
+ * @param {string} text
+ * @param {number} y
+ */
+function sideLabel(text, y) {
+  return shape("text", { class: "side", x: 0, y }, text);
+}
+
+/**
+ * The 32-byte sectors that a request moves, filled where a lane wants their bytes.
+ * @param {Step} step
+ * @param {Access} access
+ */
+function sectorShapes(step, { of: array, size }) {
+  const [GAP, HEIGHT] = [6, 38];
+  const touches = step.touches().map((touch) => ({ ...touch, at: array.address + touch.offset }));
+  const sectors = [...new Set(touches.map(({ at }) => Math.floor(at / SECTOR)))].sort((a, b) => a - b);
+  const gaps = sectors.map((sector, place) => place > 0 && sector > sectors[place - 1] + 1);
+  const gap = sectors.length > 8 ? GAP : 4 * GAP;
+  const room = WARP * LANE - gap * gaps.filter(Boolean).length;
+  const width = Math.min(8 * LANE, room / sectors.length);
+  let next = LEFT + (room - width * sectors.length) / 2 - width;
+  const lefts = gaps.map((isApart) => (next += width + (isApart ? gap : 0)));
+  const xOf = (/** @type {number} */ at) =>
+    lefts[sectors.indexOf(Math.floor(at / SECTOR))] + ((at % SECTOR) / SECTOR) * width;
+
+  const wanted = (size / SECTOR) * width;
+  const shapes = [sideLabel("sectors", MEMORY_TOP + 23)];
+  for (const at of new Set(touches.map((touch) => touch.at))) {
+    shapes.push(shape("rect", { class: "wanted", x: xOf(at), y: MEMORY_TOP, width: wanted, height: HEIGHT }));
+  }
+  sectors.forEach((sector, place) => {
+    const x = lefts[place];
+    shapes.push(shape("rect", { class: "sector", x, y: MEMORY_TOP, width, height: HEIGHT }));
+    if (gaps[place] && gap > GAP) shapes.push(shape("text", { x: x - gap / 2, y: MEMORY_TOP + 22 }, "…"));
+    const every = Math.ceil(64 / width);
+    if (place % every || sectors.length - place < every) return;
+    const first = Math.floor(Math.max(0, sector * SECTOR - array.address) / (array.element.size || 1));
+    shapes.push(shape("text", { class: "start", x, y: MEMORY_TOP + HEIGHT + 15 }, count(first)));
+  });
+  shapes.push(sideLabel("element", MEMORY_TOP + HEIGHT + 15));
+  const targets = touches.map(({ lane, at }) => ({ lane, x: xOf(at) + wanted / 2 }));
+  return { shapes, targets, bottom: MEMORY_TOP + HEIGHT + 22 };
+}
+
+/**
+ * A column for each bank and a row for each pass: different words of one bank must queue.
+ * @param {Step} step
+ * @param {Access} access
+ */
+function bankShapes(step, { of: array, size }) {
+  const together = step.pattern.cost?.lanes_together ?? WARP;
+  const banksEach = Math.max(1, size / BANK_BYTES);
+  const touches = step.touches().map(({ lane, offset }) => ({
+    lane,
+    word: Math.floor((array.address + offset) / BANK_BYTES),
+  }));
+  const cells = [];
+  let passes = 0;
+  for (let first = 0; first < WARP; first += together) {
+    const part = touches.filter(({ lane }) => lane >= first && lane < first + together);
+    const queues = Array(BANKS).fill(0);
+    for (const word of new Set(part.map((touch) => touch.word))) {
+      cells.push({ bank: word % BANKS, pass: passes + queues[word % BANKS]++ });
+    }
+    passes += Math.max(...queues);
+  }
+
+  const [top, high] = [MEMORY_TOP + 17, clamp(112 / passes, 3.5, 22)];
+  const shapes = [sideLabel("banks", MEMORY_TOP + 12), sideLabel(passes > 1 ? "passes" : "1 pass", top + 15)];
+  for (let bank = 0; bank < BANKS; bank++) {
+    const x = LEFT + bank * LANE;
+    shapes.push(
+      shape("text", { x: x + LANE / 2, y: MEMORY_TOP + 12 }, `${bank}`),
+      shape("rect", { class: "bank", x, y: top, width: LANE, height: high * passes }),
+    );
+  }
+  for (const { bank, pass } of cells) {
+    const [x, y] = [LEFT + bank * LANE + 1, top + pass * high];
+    shapes.push(shape("rect", { class: "wanted word", x, y, width: banksEach * LANE - 2, height: high }));
+  }
+  const targets = touches.map(({ lane, word }) => ({ lane, x: LEFT + ((word % BANKS) + banksEach / 2) * LANE }));
+  return { shapes, targets, bottom: top + high * passes + 4 };
+}
+
+/**
+ * @param {Step} step
+ * @returns {Child[]}
+ */
+function costSentence({ access, pattern: { lanes, cost, distances } }) {
+  const active = eachLane(lanes).length;
+  const who = plural(active, "lane");
+  if (!access) return [`${who} ${active > 1 ? "wait" : "waits"} here for the rest of the block.`];
+  const { of: array, operation, size } = access;
+  const verb = active > 1 ? VERBS[operation].slice(0, -1) : VERBS[operation];
+  const addresses = new Set(distances).size;
+  const sharing = addresses < active ? `, at ${plural(addresses, "address", "addresses")}` : "";
+  const what = prose(`${who} ${verb} ${plural(size, "byte")} of \`${array.name}\`${sharing}. `);
+  if (!cost) return [what];
+
+  const isWasteful = cost.actual > cost.fewest;
+  const badge = (/** @type {string} */ text) =>
+    make("span", `badge ${isWasteful ? "warn" : "good"}`, `${isWasteful ? "!" : "✓"} ${text}`);
+  if (array.space === "shared") {
+    const passes = plural(cost.actual, "pass", "passes");
+    const ways = `${Math.ceil(cost.actual / cost.fewest)}-way bank conflict`;
+    return isWasteful
+      ? [badge(`${passes}, where ${cost.fewest} would do`), " ", what, `A ${ways}: a bank serves one word a pass.`]
+      : [badge(`${passes}: no bank conflict`), " ", what];
+  }
+  const sectors = plural(cost.actual, "sector");
+  const moved = `Memory moves ${count(cost.actual * SECTOR)} bytes for the ${addresses * size} that are wanted.`;
+  const verdict = isWasteful ? `${sectors}, where ${cost.fewest} would do` : `${sectors}: the fewest possible`;
+  return [badge(verdict), " ", what, moved];
+}
