@@ -10,7 +10,7 @@ use crate::show;
 const MOST_LAUNCHES: usize = 16;
 const MOST_BLOCKS: u64 = 400;
 /// Of a grid that is too large to record whole.
-const MOST_SAMPLED_BLOCKS: u64 = 48;
+const MOST_SAMPLED_BLOCKS: u64 = 64;
 /// Over all launches. A recorded step takes at least one instruction.
 const MOST_INSTRUCTIONS: u64 = 600_000;
 const MOST_EVENTS_A_BLOCK: u64 = 1 << 16;
@@ -82,30 +82,36 @@ pub fn by_interest(launch: &Outcome, asked: &[[u32; 3]]) -> Vec<[u32; 3]> {
         .collect()
 }
 
-/// The middle, the first and the last; the corners and the middles of the edges; then the rest.
+/// The middle, the first and the last; the corners and the middles of the edges; an even lattice;
+/// and then, of a small grid, the rest.
 fn spread(grid: [u32; 3]) -> Vec<[u32; 3]> {
     let last = grid.map(|extent| extent.saturating_sub(1));
     let mut blocks = vec![last.map(|index| index / 2), [0; 3], last];
-    let [xs, ys, zs] = last.map(|index| [0, index, index / 2]);
-    for z in zs {
-        for y in ys {
-            blocks.extend(xs.map(|x| [x, y, z]));
-        }
+    blocks.extend(lattice(last, [2; 3]));
+    let parts = match last.iter().filter(|&&index| index > 0).count() {
+        ..=1 => 32,
+        2 => 6,
+        _ => 2,
+    };
+    blocks.extend(lattice(last, [parts; 3]));
+    if Dims(grid).count() <= MOST_BLOCKS {
+        blocks.extend(lattice(last, last));
     }
-    let count = Dims(grid).count();
-    let [width, height, _] = grid.map(u64::from);
-    // A prime above any count of blocks that is listed whole, so that it visits each of them once.
-    const STRIDE: u64 = 2_654_435_761;
-    blocks.extend((0..count.min(MOST_BLOCKS)).map(|turn| {
-        let number = turn * STRIDE % count;
-        [
-            number % width,
-            number / width % height,
-            number / width / height,
-        ]
-        .map(|at| at as u32)
-    }));
     blocks
+}
+
+/// The blocks that cut each axis, from 0 to `last`, into so many equal parts.
+fn lattice(last: [u32; 3], parts: [u32; 3]) -> Vec<[u32; 3]> {
+    let cuts = |axis: usize| {
+        let (last, parts) = (
+            u64::from(last[axis]),
+            u64::from(parts[axis].min(last[axis])),
+        );
+        (0..=parts).map(move |part| (last * part / parts.max(1)) as u32)
+    };
+    let row = |y, z| cuts(0).map(move |x| [x, y, z]);
+    let plane = |z| cuts(1).flat_map(move |y| row(y, z));
+    cuts(2).flat_map(plane).collect()
 }
 
 #[cfg(test)]

@@ -11,8 +11,14 @@ function arrayFigure(array, id, keys) {
   canvas.setAttribute("role", keys ? "application" : "img");
   canvas.setAttribute("aria-label", `${array.name}. ${keys}`);
   if (keys) canvas.tabIndex = 0;
-  const extents = array.extents.toReversed().map(count).join(" × ");
-  const title = make("figcaption", "", make("b", "", array.name), ` ${extents} of ${array.element.name}`);
+  const [width, rows, ...outer] = array.extents.toReversed();
+  const extents = [
+    outer.length ? plural(product(outer), "plane") : [],
+    rows === undefined ? [] : plural(rows, "row"),
+    count(width),
+  ];
+  const title = make("figcaption", "", make("b", "", array.name), `: ${array.element.name}`);
+  title.append(make("div", "", extents.flat().join(" of "), rows === undefined ? " elements" : ""));
   const note = make("p", "caption");
   return { figure: make("figure", "", title, canvas, note), board: new Board(canvas), note };
 }
@@ -90,9 +96,7 @@ class ArrayPicture {
 
     const step = view.step;
     if (step?.access?.array === this.place) {
-      for (const element of addElements(new Set(), step)) {
-        board.outline(layout.box(element), "text", { least: 2 });
-      }
+      for (const element of addElements(new Set(), step)) board.fill(layout.box(element), "line", 2);
     }
     const { read, written } = this.ownElements();
     for (const element of read) board.mark(layout.box(element), "read", read.size > 16 ? 3 : 7);
@@ -119,7 +123,7 @@ class ArrayPicture {
       addElements(step.access.operation === "read" ? read : written, step, view.lane);
     }
     // Who wrote last is known of every block, and to the end of every warp.
-    for (let element = -1; writers && (element = writers.indexOf(view.number, element + 1)) >= 0; ) {
+    for (let element = -1; writers && (element = writers.indexOf(view.number, element + 1)) >= 0;) {
       written.add(element);
     }
     return { read, written };
@@ -155,12 +159,14 @@ class ArrayPicture {
     const [across, down] = board.scale.map((pixels) => Math.ceil(2 / pixels));
     const blockOf = (/** @type {number} */ element) =>
       writers ? Math.floor(writers[element] / view.blockThreads) : 0;
+    // A chequer of very small blocks would only shimmer.
+    const isChequered = (layout.length / view.blockCount) * product(board.scale) >= 36;
     const colourOf = (/** @type {number} */ element) => {
       const block = blockOf(element);
       if (block < 0) return "hatch";
       if (touched.has(element) || (writers && block === view.block)) return "tint";
       const [x, y, z] = indexOf(block, view.launch.grid);
-      return (x + y + z) % 2 ? "other" : "working";
+      return isChequered && (x + y + z) % 2 ? "other" : "working";
     };
     for (let y = top; y < top + rows; y += down) {
       for (let x = left; x < left + columns; x += across) {

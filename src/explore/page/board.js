@@ -7,14 +7,15 @@ class Layout {
   /**
    * @param {Triple} extents
    * @param {number} wrap The longest row, where there is only one.
-   * @param {number} gap Between planes.
    */
-  constructor([width, height, depth], wrap, gap = 1) {
+  constructor([width, height, depth], wrap) {
     this.length = width * height * depth;
     this.wraps = height * depth === 1 && width > wrap;
     this.width = Math.max(1, this.wraps ? wrap : width);
     this.height = Math.max(1, this.wraps ? Math.ceil(width / wrap) : height);
     this.depth = Math.max(1, depth);
+    const gap = Math.ceil(this.width / 10);
+    /** Between planes. */
     this.gap = gap;
     this.across = clamp(Math.round(Math.sqrt((depth * this.height) / this.width)), 1, this.depth);
     this.columns = this.across * (this.width + gap) - gap;
@@ -139,16 +140,15 @@ class Board {
   paint(name) {
     let paint = this.paints.get(name);
     if (paint) return paint;
-    paint =
-      name === "hatch" ? this.hatch() : getComputedStyle(document.body).getPropertyValue(`--${name}`);
+    paint = name === "hatch" ? this.hatch() : getComputedStyle(document.body).getPropertyValue(`--${name}`);
     this.paints.set(name, paint);
     return paint;
   }
 
   /** @returns {CanvasPattern} */
   hatch() {
-    const tile = new OffscreenCanvas(5, 5);
-    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
+    const tile = Object.assign(make("canvas", ""), { width: 5, height: 5 });
+    const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
     pen.fillStyle = this.paint("panel");
     pen.fillRect(0, 0, 5, 5);
     pen.fillStyle = this.paint("muted");
@@ -164,9 +164,9 @@ class Board {
   pixels(box, least = 1) {
     const [[left, width], [top, height]] = [0, 1].map((axis) => {
       const start = this.origin[axis] + box[axis] * this.scale[axis];
-      const size = box[axis + 2] * this.scale[axis];
-      const first = Math.round(start - Math.max(0, least - size) / 2);
-      return [first, Math.max(least, Math.round(start + size) - first)];
+      const end = this.origin[axis] + (box[axis] + box[axis + 2]) * this.scale[axis];
+      const first = Math.round(start - Math.max(0, least - (end - start)) / 2);
+      return [first, Math.max(least, Math.round(end) - first)];
     });
     return [left, top, width, height];
   }
@@ -223,16 +223,27 @@ class Board {
     pen.beginPath();
     if (kind === "read") pen.arc(x, y, radius, 0, 2 * Math.PI);
     if (kind === "write") {
-      for (const [right, down] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) {
+      for (const [right, down] of [
+        [1, 0],
+        [0, 1],
+        [-1, 0],
+        [0, -1],
+      ]) {
         pen.lineTo(x + right * radius, y + down * radius);
       }
     }
-    if (kind !== "bad") return pen.fill();
+    pen.setLineDash([]);
+    if (kind !== "bad") {
+      // A mark that is larger than its cell needs a halo to stand out from its neighbours.
+      Object.assign(pen, { strokeStyle: this.paint("panel"), lineWidth: 2.5 });
+      pen.closePath();
+      if (least > 4 && least > this.cell) pen.stroke();
+      return pen.fill();
+    }
     for (const down of [radius, -radius]) {
       pen.moveTo(x - radius, y - down);
       pen.lineTo(x + radius, y + down);
     }
-    pen.setLineDash([]);
     pen.lineWidth = 3;
     pen.stroke();
   }

@@ -6,19 +6,22 @@
  */
 function arrayUnderGrid({ launch, writers, blockThreads }) {
   const { grid, block, arrays } = launch;
-  if (grid[2] * block[2] > 1) return undefined;
   return arrays.find(({ extents }, array) => {
     const [columns, rows = 1] = extents.toReversed();
-    if (extents.length > 2 || (rows === 1 && grid[1] * block[1] > 1)) return false;
+    const lacksAnAxis = grid.some((blocks, axis) => axis >= extents.length && blocks * block[axis] > 1);
+    if (lacksAnAxis) return false;
+    const [width, height, depth] = block;
     return writers[array]?.every((writer, element) => {
-      const [column, row] = [element % columns, Math.floor(element / columns)];
-      const inGrid = Math.floor(row / block[1]) * grid[0] + Math.floor(column / block[0]);
-      const inBlock = (row % block[1]) * block[0] + (column % block[0]);
-      return writer < 0 || writer === inGrid * blockThreads + inBlock;
+      const [x, y, z] = indexOf(element, [columns, rows, 1]);
+      const inGrid = numberOf([Math.floor(x / width), Math.floor(y / height), Math.floor(z / depth)], grid);
+      return (
+        writer < 0 || writer === inGrid * blockThreads + numberOf([x % width, y % height, z % depth], block)
+      );
     });
   });
 }
 
+/** Of a 3-D launch, it shows the slice that the chosen thread is in. */
 class GridPanel {
   /** @param {View} view */
   constructor(view) {
@@ -26,38 +29,59 @@ class GridPanel {
     const isLine = grid[1] * grid[2] * block[1] * block[2] === 1;
     this.view = view;
     this.board = new Board(byId("grid"));
-    this.inner = new Layout(block, isLine ? WARP : Infinity);
-    /** The cells from one block to the next. The planes of 3-D blocks need air around them. */
-    this.pitch = [this.inner.columns, this.inner.rows].map((cells) => cells + (block[2] > 1 ? 3 : 0));
+    this.slider = /** @type {HTMLInputElement} */ (byId("slice"));
+    this.inner = new Layout([block[0], block[1], 1], isLine ? WARP : Infinity);
+    /** The cells from one block to the next. */
+    this.pitch = [this.inner.columns, this.inner.rows];
     const square = Math.round(Math.sqrt((1.4 * grid[0] * this.pitch[1]) / this.pitch[0]));
     const wrap = Math.max(square, isLine ? Math.floor(WARP / this.pitch[0]) : 12, 1);
-    this.outer = new Layout(grid, wrap, 0.4);
+    this.outer = new Layout([grid[0], grid[1], 1], wrap);
 
     const under = arrayUnderGrid(view);
     const [columns, rows = 1] = under?.extents.toReversed() ?? [];
     /** @type {Box | undefined} */
     this.data = under && !this.outer.wraps && !this.inner.wraps ? [0, 0, columns, rows] : undefined;
     this.describe(under);
+    const whole = new Layout(grid, wrap);
     this.board.listen(
       (x, y) => this.click(x, y),
-      (key) => this.outer.moved(view.block, key),
+      (key) => whole.moved(view.block, key),
       (cell) => view.chooseBlock(cell),
     );
+    this.slider.max = `${grid[2] * block[2] - 1}`;
+    this.slider.oninput = () => {
+      const z = this.slider.valueAsNumber;
+      const [[blockX, blockY], [x, y]] = [indexOf(view.block, grid), indexOf(view.thread, block)];
+      view.chooseThread(view.threadNumber([blockX, blockY, Math.floor(z / block[2])], [x, y, z % block[2]]));
+    };
+  }
+
+  /** The slice's first block, and its first thread within each block. */
+  get slice() {
+    const { block, thread } = this.view;
+    return { block: block - (block % this.outer.length), thread: thread - (thread % this.inner.length) };
+  }
+
+  /** The recorded blocks of the slice, numbered within it. */
+  recordedHere() {
+    const first = this.slice.block;
+    const blocks = [...this.view.recorded.keys()].map((block) => block - first);
+    return blocks.filter((block) => block >= 0 && block < this.outer.length);
   }
 
   /** @param {DataArray | undefined} under */
   describe(under) {
     const { view } = this;
     const isSampled = view.recorded.size < view.blockCount;
-    byId("grid-title").textContent = `The grid: ${dimensions(view.launch.grid)} blocks`;
+    const blocks = view.blockCount > 1 ? "blocks" : "block";
+    byId("grid-title").textContent = `The grid: ${dimensions(view.launch.grid)} ${blocks}`;
     const caption = [
-      under &&
-        `Laid over \`${under.name}\`, ${dimensions(under.extents.toReversed())}: one thread for each element.`,
+      under && `Laid over \`${under.name}\`: a thread for each element.`,
       this.outer.wraps && `One row, wrapped after ${plural(this.outer.width, "block")}.`,
-      this.outer.depth > 1 && "One tile of blocks for each z.",
       isSampled && `Sampled: ${count(view.recorded.size)} of ${count(view.blockCount)} recorded.`,
     ];
     fill(byId("grid-caption"), prose(caption.filter(Boolean).join(" ") || "Click a block."));
+    byId("slicer").hidden = view.launch.grid[2] * view.launch.block[2] === 1;
     byId("key-data").hidden = !this.data;
     byId("key-recorded").hidden = !isSampled;
     byId("key-finding").hidden = !view.blamed.length;
@@ -83,12 +107,13 @@ class GridPanel {
       const [across, down] = [left + width / 2 - x, top + height / 2 - y];
       return Math.hypot(across * board.scale[0], down * board.scale[1]) < 6;
     };
-    const near = this.blockPixels < 10 ? [...view.recorded.keys()].find(isNear) : undefined;
+    const near = this.blockPixels < 10 ? this.recordedHere().find(isNear) : undefined;
     const block = near ?? this.outer.at(x / pitch[0], y / pitch[1]);
     if (block < 0) return;
     const [left, top] = this.blocksBox(this.outer.box(block));
     const thread = board.cell < 2 ? -1 : this.inner.at(x - left, y - top);
-    view.chooseThread(block * view.blockThreads + (thread < 0 ? view.thread : thread));
+    const within = thread < 0 ? view.thread : this.slice.thread + thread;
+    view.chooseThread((this.slice.block + block) * view.blockThreads + within);
   }
 
   get blockPixels() {
@@ -105,22 +130,24 @@ class GridPanel {
   }
 
   /**
-   * The boxes of the launch's threads from `start` up to `end`.
+   * The boxes of the launch's threads from `start` up to `end`, as far as they are in the slice.
    * @param {number} start
    * @param {number} end
    * @returns {Generator<Box>}
    */
   *threadBoxes(start, end) {
+    const { inner, outer, slice } = this;
     const size = this.view.blockThreads;
+    start = Math.max(0, start - slice.block * size);
+    end = Math.min(outer.length * size, end - slice.block * size);
     while (start < end) {
       const [block, first] = [Math.floor(start / size), start % size];
       const whole = first === 0 && this.blockPixels < 12 ? Math.floor((end - start) / size) : 0;
-      for (const box of this.outer.boxes(block, block + whole)) yield this.blocksBox(box);
+      for (const box of outer.boxes(block, block + whole)) yield this.blocksBox(box);
       const threads = whole ? 0 : Math.min(end - start, size - first);
-      const [left, top] = this.blocksBox(this.outer.box(block));
-      for (const [x, y, width] of this.inner.boxes(first, first + threads)) {
-        yield [left + x, top + y, width, 1];
-      }
+      const [left, top] = this.blocksBox(outer.box(block));
+      const [from, to] = [first, first + threads].map((at) => clamp(at - slice.thread, 0, inner.length));
+      for (const [x, y, width] of inner.boxes(from, to)) yield [left + x, top + y, width, 1];
       start += whole * size + threads;
     }
   }
@@ -131,21 +158,28 @@ class GridPanel {
     board.show([0, 0, Math.max(columns, data?.[2] ?? 0), Math.max(rows, data?.[3] ?? 0)]);
     for (const box of this.threadBoxes(0, view.blockCount * view.blockThreads)) {
       board.fill(box, "working");
-      if (board.cell < 3.5) continue;
+      if (board.cell < 6) continue;
       for (let x = 0; x < box[2]; x++) board.outline([box[0] + x, box[1], 1, 1], "faint");
     }
     for (let edge = 0; edge < view.idleEdges.length; edge += 2) {
       for (const box of this.threadBoxes(view.idleEdges[edge], view.idleEdges[edge + 1])) {
-        board.fill(box, "hatch", board.cell < 1 ? 2 : 1);
+        board.fill(box, "hatch", board.cell < 1 ? 3 : 1);
       }
     }
     this.drawBlocks();
-    if (data) board.outline(data, "data", { thickness: 3, dashed: true });
+    if (data) board.outline(data, "data", { thickness: 2, dashed: true });
 
-    board.outline(this.blocksBox(outer.box(view.block)), "text", { thickness: 3, least: 9 });
-    const boxOf = (/** @type {number} */ thread) => [...this.threadBoxes(thread, thread + 1)][0];
-    if (board.cell >= 2) board.fill(boxOf(view.number), "text", 4);
-    for (const thread of view.blamed) board.mark(boxOf(thread), "bad", 10);
+    const chosen = this.blocksBox(outer.box(view.block % outer.length));
+    board.outline(chosen, "text", { thickness: 3, least: 9 });
+    if (board.cell >= 2)
+      for (const box of this.threadBoxes(view.number, view.number + 1)) board.fill(box, "text", 4);
+    for (const thread of view.blamed) {
+      for (const box of this.threadBoxes(thread, thread + 1)) board.mark(box, "bad", 10);
+    }
+
+    const { grid, block } = view.launch;
+    const z = indexOf(view.block, grid)[2] * block[2] + indexOf(view.thread, block)[2];
+    this.slider.value = byId("slice-name").textContent = `${z}`;
     const menu = /** @type {HTMLSelectElement} */ (byId("recorded"));
     menu.value = view.recording ? `${view.block}` : "";
   }
@@ -153,19 +187,26 @@ class GridPanel {
   drawBlocks() {
     const { view, board, outer } = this;
     const { grid } = view.launch;
-    for (let block = 0; this.blockPixels >= 3.5 && block < view.blockCount; block++) {
+    const axes = Math.max(1, grid.findLastIndex((extent) => extent > 1) + 1);
+    for (let block = 0; this.blockPixels >= 2.5 && block < outer.length; block++) {
       const box = this.blocksBox(outer.box(block));
       board.outline(box, this.blockPixels < 12 ? "faint" : "line");
-      const axes = Math.max(1, grid.findLastIndex((extent) => extent > 1) + 1);
-      const isRoomy = this.blockPixels > 16 && board.cell < 12 && block !== view.block;
-      if (isRoomy) board.label(box, indexOf(block, grid).slice(0, axes).join(","));
+      const isRoomy = this.blockPixels > 32 && board.cell < 12 && block !== view.block % outer.length;
+      if (isRoomy)
+        board.label(
+          box,
+          indexOf(this.slice.block + block, grid)
+            .slice(0, axes)
+            .join(","),
+          "muted",
+        );
     }
     if (view.recorded.size === view.blockCount) return;
-    for (const block of view.recorded.keys()) {
+    for (const block of this.recordedHere()) {
       const [x, y, width, height] = this.blocksBox(outer.box(block));
       const inset = (/** @type {number} */ axis) => 4 / board.scale[axis];
       const corner = [Math.min(width / 2, inset(0)), Math.min(height / 2, inset(1))];
-      board.fill([x + corner[0], y + corner[1], 0, 0], "text", 4);
+      board.fill([x + corner[0], y + corner[1], 0, 0], "muted", 4);
     }
   }
 }

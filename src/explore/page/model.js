@@ -170,7 +170,8 @@ class View {
   firstThread() {
     const [block = 0] = this.recorded.keys();
     const start = block * this.blockThreads;
-    const inner = /** @type {Triple} */ (this.launch.block.map((extent) => Math.floor(extent / 3)));
+    const [width, height, depth] = this.launch.block;
+    const inner = /** @type {Triple} */ ([width / 3, height / 5, depth / 2].map(Math.floor));
     const candidates = [
       ...this.blamed.filter((thread) => Math.floor(thread / this.blockThreads) === block),
       ...[start + numberOf(inner, this.launch.block), start].filter((at) => !this.isIdle(at)),

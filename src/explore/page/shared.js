@@ -1,7 +1,7 @@
 // A block's shared memory in each stretch between two barriers.
 
 /** Of more stretches, only this many around the chosen one get a button. */
-const MOST_PHASES = 7;
+const MOST_PHASES = 5;
 
 /**
  * One element in one stretch. Threads are numbered within the block.
@@ -95,7 +95,11 @@ class SharedPanel {
     return placesAround(phases.length, view.phase, MOST_PHASES).flatMap((phase, place) => {
       const shared = phases[phase].flatMap(({ access }) => (access?.of.space === "shared" ? access : []));
       const operations = [...new Set(shared.map((access) => access.operation))].join(" + ");
-      const chip = button(`phase-${phase}`, () => view.choosePhase(phase), `${phase + 1}: ${operations || "unused"}`);
+      const chip = button(
+        `phase-${phase}`,
+        () => view.choosePhase(phase),
+        `${phase + 1}: ${operations || "unused"}`,
+      );
       chip.setAttribute("aria-pressed", `${phase === view.phase}`);
       return [place > 0 && make("i", "fence"), chip];
     });

@@ -61,9 +61,9 @@ class ThreadPanel {
     } else if (view.recordedWarp?.cut) {
       sentences.push(`Its first ${plural(accesses, "access", "accesses")}; later ones were not recorded.`);
     } else {
-      sentences.push(`Its ${plural(accesses, "access", "accesses")}, in order:`);
+      const which = own.length > MOST_ROWS ? "; those near this step" : ", in this order";
+      sentences.push(`It makes ${plural(accesses, "access", "accesses")}${which}:`);
     }
-    if (own.length > MOST_ROWS) sentences.push(`(${MOST_ROWS} steps around this one are listed.)`);
     return sentences.filter(Boolean).join(" ");
   }
 

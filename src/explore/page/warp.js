@@ -50,7 +50,10 @@ class WarpPanel {
     );
     const kind = access?.operation === "read" ? "reading" : "writing";
     const box = { viewBox: `0 0 ${LEFT + WARP * LANE + 2} ${height}`, class: kind, "aria-hidden": "true" };
-    fill(byId("warp-picture"), shape("svg", box, ...links, ...this.laneShapes(step), ...(memory?.shapes ?? [])));
+    fill(
+      byId("warp-picture"),
+      shape("svg", box, ...links, ...this.laneShapes(step), ...(memory?.shapes ?? [])),
+    );
     fill(byId("warp-cost"), ...costSentence(step));
   }
 
@@ -88,35 +91,41 @@ function sideLabel(text, y) {
  * @param {Access} access
  */
 function sectorShapes(step, { of: array, size }) {
-  const [GAP, HEIGHT] = [6, 38];
+  const HEIGHT = 64;
   const touches = step.touches().map((touch) => ({ ...touch, at: array.address + touch.offset }));
   const sectors = [...new Set(touches.map(({ at }) => Math.floor(at / SECTOR)))].sort((a, b) => a - b);
-  const gaps = sectors.map((sector, place) => place > 0 && sector > sectors[place - 1] + 1);
-  const gap = sectors.length > 8 ? GAP : 4 * GAP;
-  const room = WARP * LANE - gap * gaps.filter(Boolean).length;
+  // Where sectors are narrow, their bytes run downwards.
+  const isUpright = sectors.length > 12;
+  const [NEAR, apart] = [3, isUpright ? 6 : 20];
+  const gaps = sectors.map((sector, place) => place && (sector > sectors[place - 1] + 1 ? apart : NEAR));
+  const room = WARP * LANE - gaps.reduce((sum, gap) => sum + gap);
   const width = Math.min(8 * LANE, room / sectors.length);
   let next = LEFT + (room - width * sectors.length) / 2 - width;
-  const lefts = gaps.map((isApart) => (next += width + (isApart ? gap : 0)));
-  const xOf = (/** @type {number} */ at) =>
-    lefts[sectors.indexOf(Math.floor(at / SECTOR))] + ((at % SECTOR) / SECTOR) * width;
+  const lefts = gaps.map((gap) => (next += width + gap));
+  const bytesAt = (/** @type {number} */ at) => {
+    const [x, y] = [lefts[sectors.indexOf(Math.floor(at / SECTOR))], MEMORY_TOP];
+    const [start, share] = [(at % SECTOR) / SECTOR, size / SECTOR];
+    return isUpright
+      ? { x, y: y + start * HEIGHT, width, height: share * HEIGHT }
+      : { x: x + start * width, y, width: share * width, height: HEIGHT };
+  };
 
-  const wanted = (size / SECTOR) * width;
-  const shapes = [sideLabel("sectors", MEMORY_TOP + 23)];
-  for (const at of new Set(touches.map((touch) => touch.at))) {
-    shapes.push(shape("rect", { class: "wanted", x: xOf(at), y: MEMORY_TOP, width: wanted, height: HEIGHT }));
-  }
+  const [middle, below] = [MEMORY_TOP + HEIGHT / 2 + 4, MEMORY_TOP + HEIGHT + 15];
+  const shapes = [sideLabel("sectors", middle), sideLabel("element", below)];
   sectors.forEach((sector, place) => {
     const x = lefts[place];
     shapes.push(shape("rect", { class: "sector", x, y: MEMORY_TOP, width, height: HEIGHT }));
-    if (gaps[place] && gap > GAP) shapes.push(shape("text", { x: x - gap / 2, y: MEMORY_TOP + 22 }, "…"));
+    if (gaps[place] === apart && !isUpright) shapes.push(shape("text", { x: x - apart / 2, y: middle }, "…"));
     const every = Math.ceil(64 / width);
     if (place % every || sectors.length - place < every) return;
     const first = Math.floor(Math.max(0, sector * SECTOR - array.address) / (array.element.size || 1));
-    shapes.push(shape("text", { class: "start", x, y: MEMORY_TOP + HEIGHT + 15 }, count(first)));
+    shapes.push(shape("text", { class: "start", x, y: below }, count(first)));
   });
-  shapes.push(sideLabel("element", MEMORY_TOP + HEIGHT + 15));
-  const targets = touches.map(({ lane, at }) => ({ lane, x: xOf(at) + wanted / 2 }));
-  return { shapes, targets, bottom: MEMORY_TOP + HEIGHT + 22 };
+  for (const at of new Set(touches.map((touch) => touch.at))) {
+    shapes.push(shape("rect", { class: "wanted", ...bytesAt(at) }));
+  }
+  const targets = touches.map(({ lane, at }) => ({ lane, x: bytesAt(at).x + bytesAt(at).width / 2 }));
+  return { shapes, targets, bottom: below + 7 };
 }
 
 /**
@@ -155,7 +164,10 @@ function bankShapes(step, { of: array, size }) {
     const [x, y] = [LEFT + bank * LANE + 1, top + pass * high];
     shapes.push(shape("rect", { class: "wanted word", x, y, width: banksEach * LANE - 2, height: high }));
   }
-  const targets = touches.map(({ lane, word }) => ({ lane, x: LEFT + ((word % BANKS) + banksEach / 2) * LANE }));
+  const targets = touches.map(({ lane, word }) => ({
+    lane,
+    x: LEFT + ((word % BANKS) + banksEach / 2) * LANE,
+  }));
   return { shapes, targets, bottom: top + high * passes + 4 };
 }
 
@@ -168,7 +180,7 @@ function costSentence({ access, pattern: { lanes, cost, distances } }) {
   const who = plural(active, "lane");
   if (!access) return [`${who} ${active > 1 ? "wait" : "waits"} here for the rest of the block.`];
   const { of: array, operation, size } = access;
-  const verb = active > 1 ? VERBS[operation].slice(0, -1) : VERBS[operation];
+  const verb = active > 1 ? `each ${VERBS[operation].slice(0, -1)}` : VERBS[operation];
   const addresses = new Set(distances).size;
   const sharing = addresses < active ? `, at ${plural(addresses, "address", "addresses")}` : "";
   const what = prose(`${who} ${verb} ${plural(size, "byte")} of \`${array.name}\`${sharing}. `);
@@ -181,11 +193,18 @@ function costSentence({ access, pattern: { lanes, cost, distances } }) {
     const passes = plural(cost.actual, "pass", "passes");
     const ways = `${Math.ceil(cost.actual / cost.fewest)}-way bank conflict`;
     return isWasteful
-      ? [badge(`${passes}, where ${cost.fewest} would do`), " ", what, `A ${ways}: a bank serves one word a pass.`]
+      ? [
+          badge(`${passes}, where ${cost.fewest} would do`),
+          " ",
+          what,
+          `A ${ways}: a bank serves one word a pass.`,
+        ]
       : [badge(`${passes}: no bank conflict`), " ", what];
   }
   const sectors = plural(cost.actual, "sector");
-  const moved = `Memory moves ${count(cost.actual * SECTOR)} bytes for the ${addresses * size} that are wanted.`;
-  const verdict = isWasteful ? `${sectors}, where ${cost.fewest} would do` : `${sectors}: the fewest possible`;
+  const moved = `That moves ${count(cost.actual * SECTOR)} bytes for the ${addresses * size} that are wanted.`;
+  const verdict = isWasteful
+    ? `${sectors}, where ${cost.fewest} would do`
+    : `${sectors}: the fewest possible`;
   return [badge(verdict), " ", what, moved];
 }

@@ -1,0 +1,133 @@
+//! What the page does in a browser is tested in `tests/browser`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::Desk;
+
+fn page_data(desk: &Desk, name: &str) -> Value {
+    let page = fs::read_to_string(desk.path(name)).unwrap();
+    let (_, rest) = page.split_once(r#"type="application/json">"#).unwrap();
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+fn recorded_blocks(launch: &Value) -> Vec<&Value> {
+    let blocks = list(&launch["recording"]["blocks"]);
+    blocks.iter().map(|block| &block["index"]).collect()
+}
+
+#[test]
+fn only_our_own_page_is_replaced_unasked() {
+    let desk = Desk::new();
+    for _ in 0..2 {
+        desk.run("explore grayscale --size 5x3")
+            .says(0, &["Wrote grayscale.html"]);
+    }
+    fs::write(desk.path("blur.html"), "my notes").unwrap();
+    desk.run("explore blur --size 4")
+        .says(2, &["warplab did not write it", "--output"]);
+    assert_eq!(fs::read(desk.path("blur.html")).unwrap(), b"my notes");
+}
+
+#[test]
+fn bad_requests_write_nothing() {
+    let desk = Desk::new();
+    for (line, words) in [
+        ("", "name a kernel"),
+        ("blur --device gpu", "needs the simulator"),
+        ("blur --output blur.png", "must end in .html"),
+        ("blur --output no/blur.html", "folder does not exist"),
+        ("blur --size 4 --block-idx 9", "outside the grid"),
+    ] {
+        desk.run(&format!("explore {line}")).says(2, &[words]);
+    }
+    assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 0);
+}
+
+#[test]
+fn the_steps_costs_add_up_to_the_counters() {
+    let desk = Desk::new();
+    let line = "explore matmul_tiled --size 17x19x21 --output page.html --json";
+    let counters = &desk.run(line).json(0)["runs"][0]["counters"];
+    let launch = &page_data(&desk, "page.html")["launches"][0];
+    let recording = &launch["recording"];
+    let row = |table: &Value, place: &Value| table[place.as_u64().unwrap() as usize].clone();
+    let (mut sectors, mut passes) = (0, 0);
+    let warps = list(&recording["blocks"])
+        .iter()
+        .flat_map(|block| list(&block["warps"]));
+    for step in warps.flat_map(|warp| list(&warp["steps"])) {
+        let Some(cost) = row(&recording["patterns"], &step[1])["cost"]["actual"].as_u64() else {
+            continue;
+        };
+        let array = &row(&recording["sites"], &step[0])["access"]["array"];
+        match row(&launch["arrays"], array)["space"].as_str() {
+            Some("shared") => passes += cost,
+            _ => sectors += cost,
+        }
+    }
+    let both = |name: &str| -> u64 {
+        let counter = |way| counters[name.replace('*', way)].as_u64().unwrap();
+        counter("load") + counter("store")
+    };
+    assert_eq!(sectors, both("global_*_sectors"));
+    assert_eq!(
+        passes,
+        both("shared_*_requests") + both("shared_*_conflicts")
+    );
+}
+
+#[test]
+fn a_failing_kernel_gets_a_page_that_opens_at_the_blamed_block() {
+    let desk = Desk::new().with_ptx("scale.ptx");
+    desk.save_vector("a.npy", vec![1.0_f32; 2990]);
+    desk.run("explore scale.ptx scale in:a.npy out:f32:2990:c.npy f32:2 --grid 1000 --block 3")
+        .says(1, &["out-of-bounds", "Wrote scale.html"]);
+    let launch = &page_data(&desk, "scale.html")["launches"][0];
+    assert_eq!(launch["findings"][0]["kind"], "out-of-bounds");
+    assert_eq!(recorded_blocks(launch)[0], &json!([996, 0, 0]));
+    assert!(
+        launch["files"][0]["lines"]
+            .to_string()
+            .contains("st.global.f32")
+    );
+}
+
+#[test]
+fn a_million_threads_are_sampled_into_a_small_page() {
+    let desk = Desk::new();
+    desk.run("explore grayscale --size 1000x1000 --block-idx 7,9")
+        .says(0, &[]);
+    assert!(fs::metadata(desk.path("grayscale.html")).unwrap().len() < 5_000_000);
+    let launch = &page_data(&desk, "grayscale.html")["launches"][0];
+    assert_eq!(launch["idleThreads"], 1008 * 1008 - 1000 * 1000);
+    for block in [[7, 9, 0], [0, 0, 0], [31, 31, 0], [62, 0, 0], [62, 62, 0]] {
+        assert!(
+            recorded_blocks(launch).contains(&&json!(block)),
+            "{block:?}"
+        );
+    }
+}
+
+#[test]
+fn each_launch_of_another_program_is_pictured() {
+    let desk = Desk::new();
+    let program = format!("program{}", std::env::consts::EXE_SUFFIX);
+    fs::copy(env!("CARGO_BIN_EXE_warplab"), desk.path(&program)).unwrap();
+    desk.run(&format!(
+        "explore -- ./{program} run grayscale blur --size 8"
+    ))
+    .says(0, &[]);
+    let data = page_data(&desk, "grayscale.html");
+    let kernels: Vec<&Value> = list(&data["launches"])
+        .iter()
+        .map(|launch| &launch["kernel"])
+        .collect();
+    assert_eq!(kernels, ["grayscale", "blur"]);
+    assert_eq!(recorded_blocks(&data["launches"][1]).len(), 1);
+}
