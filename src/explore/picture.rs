@@ -73,8 +73,9 @@ fn launch(launch: &Outcome, asked: &[[u32; 3]], bytes: usize) -> Value {
 
     let mut picture = json!({
         "kernel": launch.kernel,
-        "grid": launch.shape.grid,
-        "block": launch.shape.block,
+        // A race between two copies has neither a kernel nor a shape.
+        "grid": launch.shape.grid.map(|extent| extent.max(1)),
+        "block": launch.shape.block.map(|extent| extent.max(1)),
         "idle": idle.unwrap_or(json!([])),
         "idleThreads": idle_threads(launch, trace),
         "cost": launch.counters().map(listing::cost_of),

@@ -97,7 +97,7 @@ test("the keyboard reaches blocks, threads and steps, in three dimensions", asyn
   await says("#indices", "z 2 × 2 + 0 = 4");
   await press("#slice", "ArrowLeft");
   await press("#accesses", "End");
-  await says("#accesses [aria-selected=true]", `writes smoothed[${3 * 64 + 8 + 4}]`);
+  await says("#accesses [aria-selected=true]", "writes smoothed[(3, 1, 4)]");
   await press("#step", "Home");
   await says("#warp-title", "step 1 of");
 });

@@ -14,6 +14,7 @@ interface PageData {
 /** Threads are numbered `block number * threads a block + thread number`, x fastest. */
 interface Launch {
   number: number;
+  /** Empty for a race between two copies. */
   kernel: string;
   size: string | null;
   grid: Triple;

@@ -39,7 +39,7 @@ addEventListener("resize", redraw);
 
 byId("launches").hidden = DATA.launchCount === 1;
 for (const launch of DATA.launches) {
-  const name = `${launch.number}: ${launch.kernel}${launch.findings.length ? " ✕" : ""}`;
+  const name = `${launch.number}: ${nameOf(launch)}${launch.findings.length ? " ✕" : ""}`;
   byId("launches").append(button(`launch-${launch.number}`, () => openLaunch(launch), name));
 }
 openLaunch(DATA.launches.find((launch) => launch.findings.length) ?? DATA.launches[0]);

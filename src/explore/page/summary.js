@@ -4,8 +4,8 @@
 function showSummary(view) {
   const { launch } = view;
   const threads = view.blockCount * view.blockThreads;
-  document.title = `${launch.kernel} · warplab explore`;
-  byId("kernel").textContent = launch.kernel;
+  document.title = `${nameOf(launch)} · warplab explore`;
+  byId("kernel").textContent = nameOf(launch);
 
   const [look, verdict] = verdictOf(launch);
   Object.assign(byId("verdict"), { className: `badge ${look}`, textContent: verdict });
@@ -23,8 +23,14 @@ function showSummary(view) {
     ...launch.findings.map((finding, place) => findingCard(view, finding, place)),
     mismatch && make("article", "finding error", mismatch),
   );
+  for (const id of ["facts", "panels", "sampling"]) byId(id).hidden = !launch.kernel;
   byId("printed-panel").hidden = !launch.printed;
   byId("printed").textContent = launch.printed;
+}
+
+/** @param {Launch} launch */
+function nameOf(launch) {
+  return launch.kernel || "two copies";
 }
 
 /** @param {Launch} launch */
