@@ -75,7 +75,7 @@ impl ProblemFlags {
     }
 }
 
-fn dims(text: &str) -> std::result::Result<Dims, String> {
+pub fn dims(text: &str) -> std::result::Result<Dims, String> {
     triple(text, 1).map(Dims)
 }
 

@@ -1,5 +1,6 @@
 //! The `warplab` command. Each subcommand is one file; `show` renders, and `files` reads and writes.
 
+mod bench;
 mod build;
 mod doctor;
 mod explore;
@@ -56,6 +57,8 @@ enum Command {
     Trace(trace::Arguments),
     /// Show what each line of a kernel costs
     Profile(profile::Arguments),
+    /// Time kernels beside cuBLAS, CUB, CUDA C++ or a copy; on the simulator, count their work
+    Bench(bench::Arguments),
     /// Start a project for your own kernels, or refresh its copy of our libraries
     New(new::Arguments),
     /// Take the course: short exercises, graded each time you save
@@ -77,6 +80,7 @@ fn main() -> ExitCode {
         Command::List(arguments) => list::execute(&arguments),
         Command::Trace(arguments) => trace::execute(&arguments),
         Command::Profile(arguments) => profile::execute(&arguments),
+        Command::Bench(arguments) => bench::execute(&arguments),
         Command::New(arguments) => new::execute(&arguments),
         Command::Learn(arguments) => learn::execute(arguments),
         Command::Explore(arguments) => explore::execute(&arguments),

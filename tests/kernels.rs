@@ -2,7 +2,8 @@
 //!
 //! They run on the simulator with every check, or on the GPU with `WARPLAB_DEVICE=gpu`.
 
-use host::catalogue::{Entry, Request, Size, find};
+use host::catalogue::{Entry, Request, Size, Values, find};
+use host::pipeline::Pipeline;
 use warplab_runtime::{Device, Dims, Error, Ptx, Result, test};
 
 const PTX: Ptx = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
@@ -153,6 +154,127 @@ fn one_dropped_element_fails() {
                     assert_eq!(outcome.findings()[0].kind.to_string(), "unwritten-output")
                 }
                 other => panic!("{name}: {other:?}"),
+            }
+        }
+        Ok(())
+    });
+}
+
+/// Aligned and odd rows, with whole tiles and ragged ones, and more steps than a pipeline has stages.
+#[test]
+fn the_top_rungs_at_the_edges_of_their_tiles() {
+    let matmuls = [
+        vec![128, 256, 96],
+        vec![129, 260, 100],
+        vec![260, 257, 67],
+        vec![520, 516, 4],
+    ];
+    let images = [vec![64, 128], vec![132, 68], vec![131, 66]];
+    let vectors = [vec![16_384], vec![16_385], vec![300_003]];
+    test(PTX, |device| {
+        for (names, sizes) in [
+            (
+                &[
+                    "matmul_float4",
+                    "matmul_warp_tiles",
+                    "matmul_pipelined",
+                    "matmul_fitted",
+                ][..],
+                &matmuls[..],
+            ),
+            (&["transpose_large_tiles", "convolution_registers"], &images),
+            (
+                &["sum_grid_stride", "scan_look_back", "histogram_lane_bins"],
+                &vectors,
+            ),
+        ] {
+            for entry in entries_for(device).filter(|entry| names.contains(&entry.about().name)) {
+                for size in sizes {
+                    let request = Request {
+                        size: Some(Size(size.clone())),
+                        values: Values::SmallIntegers,
+                        ..Request::default()
+                    };
+                    let run = entry.run_once(device, &request)?;
+                    run.checked.unwrap().comparison.into_result()?;
+                }
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn kernels_that_stride_are_right_with_any_grid_and_when_launched_again() {
+    test(PTX, |device| {
+        for name in [
+            "sum_grid_stride",
+            "histogram_shared_bins",
+            "histogram_vector",
+            "histogram_lane_bins",
+        ] {
+            for (grid, values) in [
+                (1, Values::SmallIntegers),
+                (3, Values::AllEqual),
+                (9, Values::SmallIntegers),
+            ] {
+                let request = Request {
+                    size: Some(Size(vec![70_001])),
+                    grid: Some(grid.into()),
+                    values,
+                    ..Request::default()
+                };
+                let mut job = find(name)?.prepare(device, &request)?;
+                job.launch()?;
+                job.launch()?;
+                job.stream().synchronize()?;
+                job.check()?.comparison.into_result()?;
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_long_sum_fails_for_one_dropped_element() {
+    test(PTX, |device| {
+        let request = Request {
+            size: Some(Size(vec![128 * 512 + 1])),
+            grid: Some(128.into()),
+            ..Request::default()
+        };
+        assert!(!find("sum_shuffle")?.run(device, &request)?.passed());
+        Ok(())
+    });
+}
+
+#[test]
+fn a_job_that_changes_rung_does_not_keep_the_last_answer() {
+    test(PTX, |device| {
+        let mut job = find("scan_passes")?.prepare(device, &Request::default())?;
+        for name in ["scan_look_back", "scan_passes"] {
+            job.switch_to(find(name)?, None)?;
+            assert!(
+                !job.check()
+                    .is_ok_and(|checked| checked.comparison.mismatch.is_none())
+            );
+            job.launch()?;
+            job.stream().synchronize()?;
+            job.check()?.comparison.into_result()?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_pipeline_is_right_and_free_of_races_in_any_number_of_chunks() {
+    test(PTX, |device| {
+        let stream = device.stream()?;
+        for pixels in [0, 1, 10_007] {
+            let mut pipeline = Pipeline::new(device, pixels, 1)?;
+            for chunks in [1, 2, 16] {
+                pipeline.queue(&stream, 7)?;
+                pipeline.check(&stream, chunks)?.into_result()?;
             }
         }
         Ok(())

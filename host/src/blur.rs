@@ -2,7 +2,7 @@
 
 use kernels::blur::{RADIUS, blur};
 
-use crate::catalogue::{Blocks, Entry, Expected, Operation, Rung};
+use crate::catalogue::{Blocks, Entry, Expected, Operation, Rung, Values};
 
 pub const RUNGS: &[&dyn Entry] = &[&Rung::<Blur> {
     name: blur.name(),
@@ -22,8 +22,10 @@ impl Operation for Blur {
     type Input = u8;
     type Output = u8;
 
+    const NAME: &'static str = "blur";
     const SIZE: &'static str = "WxH";
     const DEFAULT_SIZE: &'static [usize] = &[320, 200];
+    const BENCH: &'static [(&'static [usize], Values)] = &[(&[8192; 2], Values::Any)];
 
     fn reference(size: &[usize], inputs: &[Vec<u8>]) -> Expected<u8> {
         let rows: Vec<&[u8]> = inputs[0].chunks(size[0].max(1)).collect();

@@ -3,11 +3,17 @@
 //! Each operation is one file. `catalogue` holds what they share.
 
 pub mod catalogue;
+pub mod pipeline;
 
 mod blur;
 mod brighten;
+mod convolution;
 mod grayscale;
+mod histogram;
 mod matmul;
+mod scan;
+mod sum;
+mod transpose;
 mod vector_add;
 mod volume_stencil;
 
@@ -21,6 +27,11 @@ pub fn entries() -> impl Iterator<Item = &'static dyn Entry> {
         grayscale::RUNGS,
         blur::RUNGS,
         volume_stencil::RUNGS,
+        convolution::RUNGS,
+        transpose::RUNGS,
+        sum::RUNGS,
+        histogram::RUNGS,
+        scan::RUNGS,
         matmul::RUNGS,
     ]
     .into_iter()

@@ -2,7 +2,7 @@
 
 use kernels::vector_add::{float4::vector_add_float4, vector_add};
 
-use crate::catalogue::{Blocks, Entry, Expected, Operation, Rung};
+use crate::catalogue::{Blocks, Entry, Expected, Operation, Rung, Values};
 
 pub const RUNGS: &[&dyn Entry] = &[
     &Rung::<VectorAdd> {
@@ -35,11 +35,17 @@ impl Operation for VectorAdd {
     type Input = f32;
     type Output = f32;
 
+    const NAME: &'static str = "vector_add";
     const SIZE: &'static str = "N";
     const DEFAULT_SIZE: &'static [usize] = &[1_000_000];
+    const BENCH: &'static [(&'static [usize], Values)] = &[(&[1 << 27], Values::Any)];
 
     fn input_extents(size: &[usize]) -> Vec<Vec<usize>> {
         vec![size.to_vec(); 2]
+    }
+
+    fn flops(size: &[usize]) -> u64 {
+        size[0] as u64
     }
 
     fn reference(_: &[usize], inputs: &[Vec<f32>]) -> Expected<f32> {

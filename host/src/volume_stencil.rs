@@ -2,7 +2,7 @@
 
 use kernels::volume_stencil::volume_stencil;
 
-use crate::catalogue::{Blocks, Entry, Expected, Operation, Rung, UNIT_ROUNDOFF};
+use crate::catalogue::{Blocks, Entry, Expected, Operation, Rung, UNIT_ROUNDOFF, Values};
 
 pub const RUNGS: &[&dyn Entry] = &[&Rung::<VolumeStencil> {
     name: volume_stencil.name(),
@@ -23,8 +23,10 @@ impl Operation for VolumeStencil {
     type Input = f32;
     type Output = f32;
 
+    const NAME: &'static str = "volume_stencil";
     const SIZE: &'static str = "WxHxD";
     const DEFAULT_SIZE: &'static [usize] = &[60, 45, 30];
+    const BENCH: &'static [(&'static [usize], Values)] = &[(&[256; 3], Values::Any)];
 
     fn reference(size: &[usize], inputs: &[Vec<f32>]) -> Expected<f32> {
         let rows: Vec<&[f32]> = inputs[0].chunks(size[0].max(1)).collect();

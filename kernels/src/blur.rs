@@ -14,6 +14,17 @@ pub fn blur(image: View2<u8>, mut blurred: View2Mut<u8>) {
     if row >= image.rows() || col >= image.cols() {
         return;
     }
+    let (reach, side) = (RADIUS as u32, 2 * RADIUS as u32 + 1);
+    let corner = (row.wrapping_sub(reach), col.wrapping_sub(reach));
+    blurred[(row, col)] = match image.tile(corner, side, side) {
+        // Away from the edges the whole box exists. The compiler sees that, and drops the guards.
+        Some(whole_box) => mean_around(whole_box, reach, reach),
+        None => mean_around(image, row, col),
+    };
+}
+
+#[inline(always)]
+fn mean_around(image: View2<u8>, row: u32, col: u32) -> u8 {
     let (mut sum, mut count) = (0, 0);
     for down in -RADIUS..RADIUS + 1 {
         for right in -RADIUS..RADIUS + 1 {
@@ -25,5 +36,5 @@ pub fn blur(image: View2<u8>, mut blurred: View2Mut<u8>) {
             }
         }
     }
-    blurred[(row, col)] = (sum / count) as u8;
+    (sum / count) as u8
 }

@@ -1,5 +1,7 @@
 //! A 2-D launch, one thread for each pixel, and a buffer that is changed in place.
 
+pub mod vector;
+
 use cuda_std::{kernel, thread};
 use warplab_device::View2Mut;
 

@@ -1,5 +1,7 @@
 //! One thread for each pixel, which reads three bytes and writes one.
 
+pub mod vector;
+
 use cuda_std::{kernel, thread};
 use warplab_device::{View2, View2Mut};
 

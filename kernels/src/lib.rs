@@ -1,10 +1,17 @@
 //! The kernels, one idea a file. Each top-level module becomes a PTX module of its own.
 
 #![no_std]
+// A register tile's loops name the same indices as its formula.
+#![allow(clippy::needless_range_loop)]
 
 pub mod blur;
 pub mod brighten;
+pub mod convolution;
 pub mod grayscale;
+pub mod histogram;
 pub mod matmul;
+pub mod scan;
+pub mod sum;
+pub mod transpose;
 pub mod vector_add;
 pub mod volume_stencil;

@@ -1,5 +1,6 @@
 //! The `warplab` binary, run as a user would, on the simulator.
 
+mod bench;
 mod explore;
 mod files;
 mod launch;

@@ -16,7 +16,10 @@ use crate::{View1Mut, View2Mut};
 /// Each update returns the value before it. As in CUDA C++, updates are relaxed: they order no
 /// other access. To hand data over, pair a `Release` store with an `Acquire` load, or put
 /// `thread::device_fence()` on both sides.
+#[cfg_attr(not(target_os = "cuda"), allow(dead_code))]
 pub struct Atomic<'a, T> {
+    /// The view's first element.
+    base: *mut T,
     address: *mut T,
     borrow: PhantomData<&'a mut T>,
 }
@@ -26,6 +29,7 @@ impl<T> View1Mut<'_, T> {
     #[inline(always)]
     pub fn atomic(&mut self, index: u32) -> Atomic<'_, T> {
         Atomic {
+            base: self.as_mut_ptr(),
             address: self.checked(index, 1),
             borrow: PhantomData,
         }
@@ -37,9 +41,19 @@ impl<T> View2Mut<'_, T> {
     #[inline(always)]
     pub fn atomic(&mut self, (row, col): (u32, u32)) -> Atomic<'_, T> {
         Atomic {
+            base: self.as_mut_ptr(),
             address: self.checked(row, col),
             borrow: PhantomData,
         }
+    }
+}
+
+#[cfg(target_os = "cuda")]
+impl<T> Atomic<'_, T> {
+    /// Converting the base, and not each address, keeps the index arithmetic at 32 bits.
+    #[inline(always)]
+    fn shared_address(&self) -> u32 {
+        space::shared(self.base) + (self.address as usize - self.base as usize) as u32
     }
 }
 
@@ -47,18 +61,24 @@ impl<T> View2Mut<'_, T> {
 #[cfg(target_os = "cuda")]
 macro_rules! access {
     ($atomic:ident, $name:literal, $rest:expr, $($operands:tt)*) => {
-        // SAFETY: the view checked the address, and views are of shared or global memory.
+        // SAFETY: the view checked the address.
         unsafe {
-            if space::is_shared($atomic.address) {
+            if space::is_shared($atomic.base) {
                 asm!(
                     concat!($name, ".shared", $rest),
-                    $($operands)*, address = in(reg32) space::shared($atomic.address),
+                    $($operands)*, address = in(reg32) $atomic.shared_address(),
+                    options(nostack)
+                )
+            } else if space::is_global($atomic.base) {
+                asm!(
+                    concat!($name, ".global", $rest),
+                    $($operands)*, address = in(reg64) space::global($atomic.address),
                     options(nostack)
                 )
             } else {
                 asm!(
-                    concat!($name, ".global", $rest),
-                    $($operands)*, address = in(reg64) space::global($atomic.address),
+                    concat!($name, $rest),
+                    $($operands)*, address = in(reg64) $atomic.address,
                     options(nostack)
                 )
             }
@@ -242,6 +262,7 @@ impl Atomic<'_, f32> {
     #[inline(always)]
     fn bits(&self) -> Atomic<'_, u32> {
         Atomic {
+            base: self.base.cast(),
             address: self.address.cast(),
             borrow: PhantomData,
         }

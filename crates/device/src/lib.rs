@@ -1,5 +1,5 @@
 //! What GPU code imports beside cuda_std: views that check their bounds, shared arrays, atomics,
-//! and what a [`warp`] or a [`block`] does together.
+//! and what a [`warp`] or a [`block`] does together, and tiles that [`copy`] in the background.
 //!
 //! Indices are `u32`, like a thread's own, so a view holds fewer than 2^32 elements.
 //!
@@ -10,16 +10,20 @@
 #![warn(missing_docs)]
 #![cfg_attr(
     target_os = "cuda",
-    feature(asm_experimental_arch, link_llvm_intrinsics)
+    feature(asm_const, asm_experimental_arch, link_llvm_intrinsics, repr_simd)
 )]
 
 mod atomic;
 pub mod block;
 mod bounds;
 mod constant;
+pub mod copy;
+mod four;
 mod kernel;
 mod number;
+mod opaque;
 mod plain;
+mod reshape;
 mod shared;
 #[cfg(target_os = "cuda")]
 mod space;
@@ -47,6 +51,8 @@ pub use number::Number;
 pub use plain::Field;
 pub use plain::Plain;
 pub use shared::dynamic_shared;
+#[doc(hidden)]
+pub use shared::{InFours, SharedArray};
 #[doc(hidden)]
 pub use unroll::{unrolled, NoEarlyExit};
 pub use view1::{View1, View1Mut};

@@ -1,5 +1,8 @@
 //! Arrays in shared memory: one for each block, uninitialised when the block starts.
 
+use core::cell::UnsafeCell;
+use core::mem::MaybeUninit;
+
 use cuda_std::gpu_only;
 
 use crate::{Plain, View1Mut};
@@ -7,26 +10,72 @@ use crate::{Plain, View1Mut};
 /// Declares a shared array, whose size is a `u32` constant.
 ///
 /// `shared![f32; 256]` is a [`View1Mut`], and `shared![f32; 16, 16]` a [`View2Mut`](crate::View2Mut).
-/// Findings call it by the name of its `let`.
+/// Findings call it by the name of its `let`. An array of a multiple of 16 bytes suits `load4`.
 #[macro_export]
 macro_rules! shared {
+    (@array $element:ty; $len:expr) => {{
+        // The compiler knows a shared array by this function's name.
+        #[$crate::cuda_std::gpu_only]
+        #[inline(always)]
+        fn shared_array() -> *mut $element {
+            type Elements = [$element; { let len: u32 = $len; len as usize }];
+            type Fours = $crate::InFours<{ ::core::mem::size_of::<Elements>() % 16 == 0 }>;
+            #[$crate::cuda_std::address_space(shared)]
+            static SHARED: $crate::SharedArray<Elements, Fours> = $crate::SharedArray::UNINIT;
+            SHARED.as_mut_ptr().cast()
+        }
+        shared_array()
+    }};
     ($element:ty; $len:expr) => {{
-        let (base, len): (*mut $element, u32) =
-            ($crate::cuda_std::shared_array![$element; { let len: u32 = $len; len as usize }], $len);
+        let (base, len): (*mut $element, u32) = ($crate::shared!(@array $element; $len), $len);
         // SAFETY: the array has this size, and lives as long as the block.
         #[allow(unused_unsafe)]
         unsafe { $crate::View1Mut::from_raw_parts(base, len) }
     }};
     ($element:ty; $rows:expr, $cols:expr) => {{
-        let (base, rows, cols): (*mut $element, u32, u32) = (
-            $crate::cuda_std::shared_array![$element; { let len: u32 = $rows * $cols; len as usize }],
-            $rows,
-            $cols,
-        );
+        let (base, rows, cols): (*mut $element, u32, u32) =
+            ($crate::shared!(@array $element; { let (rows, cols): (u32, u32) = ($rows, $cols); rows * cols }), $rows, $cols);
         // SAFETY: the array has this size, and lives as long as the block.
         #[allow(unused_unsafe)]
         unsafe { $crate::View2Mut::from_raw_parts(base, rows, cols) }
     }};
+}
+
+/// An array that is aligned to 16 bytes wherever that adds no padding.
+#[repr(C)]
+pub struct SharedArray<Elements, A: Alignment>([A::Type; 0], UnsafeCell<MaybeUninit<Elements>>);
+
+// SAFETY: it is reached only through views, and the simulator checks their races.
+unsafe impl<Elements, A: Alignment> Sync for SharedArray<Elements, A> {}
+
+impl<Elements, A: Alignment> SharedArray<Elements, A> {
+    /// What a block starts with.
+    #[allow(clippy::declare_interior_mutable_const)]
+    pub const UNINIT: Self = Self([], UnsafeCell::new(MaybeUninit::uninit()));
+
+    /// The address of the array.
+    #[inline(always)]
+    pub fn as_mut_ptr(&self) -> *mut Elements {
+        self.1.get().cast()
+    }
+}
+
+/// Whether an array is a multiple of 16 bytes.
+pub struct InFours<const YES: bool>;
+
+#[repr(align(16))]
+pub struct Sixteen;
+
+pub trait Alignment {
+    type Type;
+}
+
+impl Alignment for InFours<true> {
+    type Type = Sixteen;
+}
+
+impl Alignment for InFours<false> {
+    type Type = ();
 }
 
 /// The block's dynamic shared memory: as many elements as fit in the launch's shared bytes.

@@ -8,13 +8,24 @@ use core::arch::asm;
 extern "C" {
     #[link_name = "llvm.nvvm.isspacep.shared"]
     fn is_in_shared(address: *const u8) -> bool;
+    #[link_name = "llvm.nvvm.isspacep.global"]
+    fn is_in_global(address: *const u8) -> bool;
 }
 
 /// The compiler nearly always knows this, and leaves no test.
+///
+/// Trust only a yes: libnvvm says no for some constant addresses inside a static.
 #[inline(always)]
 pub fn is_shared<T>(address: *const T) -> bool {
     // SAFETY: it only looks at the address.
     unsafe { is_in_shared(address.cast()) }
+}
+
+/// Like [`is_shared`].
+#[inline(always)]
+pub fn is_global<T>(address: *const T) -> bool {
+    // SAFETY: it only looks at the address.
+    unsafe { is_in_global(address.cast()) }
 }
 
 /// The form of an address that `.shared` instructions take.

@@ -5,7 +5,7 @@ use core::ops::Range;
 /// Repeats a loop's body once for each value, so that the counter is a constant in each copy.
 ///
 /// An array stays in registers only if all its indices are constants; else it goes to slow local
-/// memory. The bounds must be constants at most 64 apart. The body cannot `break`, `continue` or
+/// memory. The bounds must be constants at most 32 apart. The body cannot `break`, `continue` or
 /// `return`.
 ///
 /// ```
@@ -27,7 +27,7 @@ macro_rules! unroll {
         $crate::unroll!(@start $counter, [$($start)* $next] $($rest)+)
     };
     (@end $counter:pat, [$($start:tt)+] [$($end:tt)+] $body:block) => {
-        $crate::unrolled::<_, _, { ($($end)+) as i64 - ($($start)+) as i64 }>(
+        $crate::unrolled::<_, _, { ($($start)+) as i64 }, { ($($end)+) as i64 }>(
             $($start)+..$($end)+,
             #[inline(always)]
             |$counter| {
@@ -46,15 +46,15 @@ pub struct NoEarlyExit;
 
 /// The types that an unrolled loop can count in.
 pub trait Counter: Copy {
-    fn after(self, steps: u8) -> Self;
+    fn of(value: i64) -> Self;
 }
 
 macro_rules! counters {
     ($($counter:ty),*) => {$(
         impl Counter for $counter {
             #[inline(always)]
-            fn after(self, steps: u8) -> Self {
-                self + steps as $counter
+            fn of(value: i64) -> Self {
+                value as $counter
             }
         }
     )*};
@@ -62,30 +62,34 @@ macro_rules! counters {
 
 counters!(u32, i32, usize);
 
-struct Steps<const COUNT: i64>;
+struct Steps<const START: i64, const END: i64>;
 
-impl<const COUNT: i64> Steps<COUNT> {
-    const CHECKED: i64 = {
-        assert!(COUNT <= 64, "`unroll!` repeats a body at most 64 times");
-        COUNT
+impl<const START: i64, const END: i64> Steps<START, END> {
+    const COUNT: i64 = {
+        assert!(
+            END - START <= 32,
+            "`unroll!` repeats a body at most 32 times: nest two"
+        );
+        END - START
     };
 }
 
 /// What `unroll!` expands to.
+///
+/// The range only gives the counter its type. With the bounds as constants, the copies that are not
+/// needed are dropped before they are inlined, which keeps compiling quick.
 #[inline(always)]
-pub fn unrolled<C: Counter, F: FnMut(C) -> NoEarlyExit, const COUNT: i64>(
-    range: Range<C>,
+pub fn unrolled<C: Counter, F: FnMut(C) -> NoEarlyExit, const START: i64, const END: i64>(
+    _: Range<C>,
     mut body: F,
 ) {
     macro_rules! steps {
         ($($step:literal)*) => {$(
-            if $step >= Steps::<COUNT>::CHECKED {
+            if $step >= Steps::<START, END>::COUNT {
                 return;
             }
-            body(range.start.after($step));
+            body(C::of(START + $step));
         )*};
     }
     steps!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
-    steps!(32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47);
-    steps!(48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63);
 }

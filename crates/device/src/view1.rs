@@ -16,11 +16,6 @@ pub struct View1<'a, T> {
 /// Elements that a kernel reads and writes, as `view[index]`. It has [`View1`]'s methods too.
 pub struct View1Mut<'a, T>(View1<'a, T>);
 
-/// Four elements that one instruction moves.
-#[derive(Clone, Copy)]
-#[repr(C, align(16))]
-struct Four<T>([T; 4]);
-
 impl<'a, T> View1<'a, T> {
     /// Makes a view of `len` elements.
     ///
@@ -54,10 +49,15 @@ impl<'a, T> View1<'a, T> {
         self.base
     }
 
+    #[inline(always)]
+    pub(crate) fn has(&self, first: u32, count: u32) -> bool {
+        first < self.len && self.len - first >= count
+    }
+
     /// The address of `count` elements from `first`, after checking that they are all there.
     #[inline(always)]
     pub(crate) fn checked(&self, first: u32, count: u32) -> *mut T {
-        if first >= self.len || self.len - first < count {
+        if !self.has(first, count) {
             bounds::fail(self.base, first.max(self.len), self.len);
         }
         // SAFETY: just checked.
@@ -74,13 +74,6 @@ impl<T: Copy> View1<'_, T> {
         } else {
             fallback
         }
-    }
-
-    /// Reads four 4-byte elements in one load. `first` must be a multiple of 4.
-    #[inline(always)]
-    pub fn load4(&self, first: u32) -> [T; 4] {
-        // SAFETY: the bounds are checked, and the device faults on a misaligned address.
-        unsafe { (*four(self.checked(first, 4))).0 }
     }
 }
 
@@ -100,22 +93,6 @@ impl<T> View1Mut<'_, T> {
     pub fn as_mut_ptr(&mut self) -> *mut T {
         self.0.base
     }
-
-    /// Writes four 4-byte elements in one store. `first` must be a multiple of 4.
-    #[inline(always)]
-    pub fn store4(&mut self, first: u32, values: [T; 4]) {
-        // SAFETY: the bounds are checked, and the device faults on a misaligned address.
-        unsafe { four(self.checked(first, 4)).write(Four(values)) }
-    }
-}
-
-#[inline(always)]
-fn four<T>(first: *mut T) -> *mut Four<T> {
-    assert!(
-        core::mem::size_of::<T>() == 4,
-        "`load4` and `store4` move 4-byte elements"
-    );
-    first.cast()
 }
 
 impl<'a, T> Deref for View1Mut<'a, T> {

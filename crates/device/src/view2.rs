@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 use core::ops::{Deref, Index, IndexMut};
 
 use crate::bounds;
+use crate::opaque::opaque;
 
 /// A matrix that a kernel reads, as `view[(row, col)]`.
 ///
@@ -13,11 +14,13 @@ pub struct View2<'a, T> {
     base: *mut T,
     rows: u32,
     cols: u32,
+    /// The elements from one row to the next: more than `cols` in a tile.
+    pitch: u32,
     borrow: PhantomData<&'a [T]>,
 }
 
 /// A matrix that a kernel reads and writes. It has [`View2`]'s methods too.
-pub struct View2Mut<'a, T>(View2<'a, T>);
+pub struct View2Mut<'a, T>(pub(crate) View2<'a, T>);
 
 impl<T> View2<'_, T> {
     /// Makes a view of `rows * cols` elements.
@@ -31,6 +34,7 @@ impl<T> View2<'_, T> {
             base: base as *mut T,
             rows,
             cols,
+            pitch: cols,
             borrow: PhantomData,
         }
     }
@@ -54,13 +58,67 @@ impl<T> View2<'_, T> {
     }
 
     #[inline(always)]
+    pub(crate) fn pitch(&self) -> u32 {
+        self.pitch
+    }
+
+    /// The rows and the columns from `corner` to the edges.
+    #[inline(always)]
+    pub(crate) fn left_from(&self, (row, col): (u32, u32)) -> (u32, u32) {
+        (self.rows.max(row) - row, self.cols.max(col) - col)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, (row, col): (u32, u32), rows: u32, cols: u32) -> bool {
+        // With a constant size, each axis then costs one comparison.
+        let corners = |extent: u32, size: u32| extent.max(size - 1) - (size - 1);
+        (row < corners(self.rows, rows.max(1))) & (col < corners(self.cols, cols.max(1)))
+    }
+
+    /// Where an element would be. Nothing is checked.
+    #[inline(always)]
+    pub(crate) fn address(&self, row: u32, col: u32) -> *mut T {
+        self.base
+            .wrapping_add(row as usize * self.pitch as usize + col as usize)
+    }
+
+    /// # Safety
+    ///
+    /// The whole part must be inside this view.
+    #[inline(always)]
+    pub(crate) unsafe fn part(&self, (row, col): (u32, u32), rows: u32, cols: u32) -> Self {
+        Self {
+            base: self
+                .base
+                .add(opaque(row as usize * self.pitch as usize + col as usize)),
+            rows,
+            cols,
+            ..*self
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn checked(&self, row: u32, col: u32) -> *mut T {
         if row >= self.rows || col >= self.cols {
             bounds::fail_2d(self.base, row, col, self.rows, self.cols);
         }
-        let offset = row as usize * self.cols as usize + col as usize;
+        let offset = row as usize * self.pitch as usize + col as usize;
         // SAFETY: just checked.
         unsafe { self.base.add(offset) }
+    }
+
+    /// The address of `count` elements of a row, after checking that they are all there.
+    #[inline(always)]
+    pub(crate) fn checked_run(&self, row: u32, col: u32, count: u32) -> *mut T {
+        if !self.has((row, col), 1, count) {
+            let first_missing = if row < self.rows {
+                col.max(self.cols)
+            } else {
+                col
+            };
+            bounds::fail_2d(self.base, row, first_missing, self.rows, self.cols);
+        }
+        self.address(row, col)
     }
 }
 

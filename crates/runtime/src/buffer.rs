@@ -130,6 +130,11 @@ impl<T: Plain> Buffer<T> {
         self.len() == 0
     }
 
+    /// Its address on the device, for other CUDA code. What that code does to it is not checked.
+    pub fn address(&self) -> u64 {
+        self.window.address()
+    }
+
     /// Its extents, outermost first.
     pub fn extents(&self) -> &[usize] {
         &self.window.extents

@@ -120,6 +120,11 @@ impl Stream {
         Ok(())
     }
 
+    /// The driver's `CUstream`, for other CUDA code to queue work on. The simulator has none.
+    pub fn raw(&self) -> Option<*mut std::ffi::c_void> {
+        self.state.queue.raw()
+    }
+
     /// Makes the host wait for all of this stream's work.
     pub fn synchronize(&self) -> Result {
         let clock = lock(&self.state.clock).clone();

@@ -24,6 +24,8 @@ pub enum Values {
     Any,
     /// -2, -1, 1 and 2: their sums are exact in any order, and none can be left out unseen.
     SmallIntegers,
+    /// One random value throughout: the worst case for a histogram's atomics.
+    AllEqual,
 }
 
 /// What a kernel of the catalogue reads or writes.
@@ -40,7 +42,7 @@ impl Element for f32 {
 
     fn random(rng: &mut Rng, values: Values) -> Self {
         match values {
-            Values::Any => 2.0 * rng.f32() - 1.0,
+            Values::Any | Values::AllEqual => 2.0 * rng.f32() - 1.0,
             Values::SmallIntegers => [-2.0, -1.0, 1.0, 2.0][rng.usize(..4)],
         }
     }
@@ -69,6 +71,13 @@ impl Element for [u8; 3] {
     fn random(rng: &mut Rng, _: Values) -> Self {
         let [red, green, blue, _] = rng.u32(..).to_le_bytes();
         [red, green, blue]
+    }
+}
+
+pub(super) fn random_elements<T: Element>(rng: &mut Rng, len: usize, values: Values) -> Vec<T> {
+    match values {
+        Values::AllEqual => vec![T::random(rng, values); len],
+        _ => (0..len).map(|_| T::random(rng, values)).collect(),
     }
 }
 

@@ -1,16 +1,19 @@
 //! One kernel of the catalogue, as `list`, `run`, `bench` and the tests see it.
 
+use std::any::Any;
 use std::time::Duration;
 
 use warplab_runtime::compare::Comparison;
 use warplab_runtime::{Device, Dims, Error, Outcome, Result, Stream};
 
-use super::{Array, Size, Values};
+use super::{Array, Baseline, Size, Values};
 
 /// What can be said of an entry without running it.
 #[derive(Clone, Debug)]
 pub struct About {
     pub name: &'static str,
+    /// The operation that it is a rung of.
+    pub ladder: &'static str,
     /// The one idea that it adds.
     pub idea: &'static str,
     /// Such as `WxH`.
@@ -20,6 +23,9 @@ pub struct About {
     /// The dtype of its inputs, and their channels.
     pub input: (&'static str, usize),
     pub is_long_sum: bool,
+    /// What `bench` runs its ladder on.
+    pub bench: &'static [(&'static [usize], Values)],
+    pub baseline: Baseline,
 }
 
 /// What to run an entry on. What is left out has its default.
@@ -32,9 +38,11 @@ pub struct Request {
     pub values: Values,
     /// Used in place of random inputs.
     pub inputs: Vec<Array>,
+    /// Lets a matmul be compared on a sample of its elements. The rest must only be finite.
+    pub sampled: bool,
 }
 
-pub trait Entry: Sync {
+pub trait Entry: Any + Sync {
     fn about(&self) -> About;
     /// Puts the inputs on the device.
     fn prepare(&'static self, device: &Device, request: &Request) -> Result<Box<dyn Prepared>>;
@@ -54,6 +62,12 @@ pub trait Prepared {
     /// Compares the output of a single `launch` with the CPU version's.
     fn check(&self) -> Result<Checked>;
     fn output(&self) -> Result<Array>;
+    /// Puts the output back as it was before the first launch.
+    fn reset_output(&mut self) -> Result;
+    /// Changes to another rung of its ladder, or another block. The inputs and the CPU's answer stay.
+    fn switch_to(&mut self, entry: &'static dyn Entry, block: Option<Dims>) -> Result;
+    /// The device addresses of its inputs, and then of its output, for a baseline in CUDA C++.
+    fn addresses(&self) -> Vec<u64>;
 }
 
 #[derive(Clone, Debug)]

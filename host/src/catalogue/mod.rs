@@ -5,10 +5,13 @@ mod entry;
 mod job;
 mod operation;
 mod problem;
+mod rung;
 mod size;
 
 pub use array::{Array, Element, Values};
 pub use entry::{About, Checked, Entry, Prepared, Request, Run, find};
-pub(crate) use job::{Blocks, Rung};
+pub(crate) use job::Job;
+pub use operation::Baseline;
 pub(crate) use operation::{Expected, Operation, Start, UNIT_ROUNDOFF};
+pub(crate) use rung::{Blocks, Rung};
 pub use size::Size;

@@ -3,7 +3,7 @@
 use warplab_runtime::Result;
 use warplab_runtime::compare::{self, Comparison};
 
-use super::Element;
+use super::{Element, Values};
 
 /// The largest relative error of one rounding to `f32`.
 pub const UNIT_ROUNDOFF: f64 = f32::EPSILON as f64 / 2.0;
@@ -17,14 +17,31 @@ pub enum Start {
     Input,
 }
 
+/// What `bench` measures a ladder against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Baseline {
+    /// A copy within the device that moves as many bytes.
+    Memcpy,
+    /// The same algorithm in CUDA C++.
+    Nvcc,
+    Cublas,
+    Cub,
+}
+
 /// A `size` has one extent for each letter of `SIZE`, in that order.
 pub trait Operation: Sized + 'static {
     type Input: Element;
     type Output: Element;
 
+    /// Its ladder. Each kernel's name starts with it.
+    const NAME: &'static str;
     /// Such as `WxH`.
     const SIZE: &'static str;
+    /// Small enough for the simulator.
     const DEFAULT_SIZE: &'static [usize];
+    /// Large enough to fill a GPU. `bench` runs every rung on the first, and the top ones on the rest.
+    const BENCH: &'static [(&'static [usize], Values)] = &[(Self::DEFAULT_SIZE, Values::Any)];
+    const BASELINE: Baseline = Baseline::Memcpy;
     const START: Start = Start::Poisoned;
     /// Whether its tolerance grows with the size, so that it must be checked exactly as well.
     const IS_LONG_SUM: bool = false;
@@ -43,13 +60,18 @@ pub trait Operation: Sized + 'static {
         input_extents[0].iter().rev().copied().collect()
     }
 
-    /// Floating-point operations, where they say more than bytes do.
+    /// The floating-point operations that it needs.
     fn flops(_size: &[usize]) -> u64 {
         0
     }
 
     /// The CPU version: plain loops that share no index arithmetic with the kernels.
     fn reference(size: &[usize], inputs: &[Vec<Self::Input>]) -> Expected<Self::Output>;
+
+    /// The same for a sample of the elements, where all would take far longer than reading the inputs.
+    fn sampled_reference(size: &[usize], inputs: &[Vec<Self::Input>]) -> Expected<Self::Output> {
+        Self::reference(size, inputs)
+    }
 }
 
 type Compare<T> = dyn Fn(&[T], &[usize], bool) -> Result<Comparison>;
@@ -76,17 +98,14 @@ impl<T: Element> Expected<T> {
 }
 
 impl Expected<f32> {
-    /// `tolerance` gives each element's, by its index.
+    /// `tolerance` gives each element's, by its index. An infinite one asks only for a finite value.
     pub fn within(values: Vec<f64>, tolerance: impl Fn(usize) -> f64 + 'static) -> Self {
         // A result below the normal range is rounded to a multiple of the smallest float.
         let underflow = f64::from(f32::MIN_POSITIVE);
         Self(Box::new(move |actual, extents, exact| {
-            let allowed = |index: usize| {
-                if exact {
-                    0.0
-                } else {
-                    tolerance(index) + underflow
-                }
+            let allowed = |index: usize| match tolerance(index) {
+                tolerance if exact && tolerance.is_finite() => 0.0,
+                tolerance => tolerance + underflow,
             };
             compare::within(actual, &values, extents, allowed)
         }))

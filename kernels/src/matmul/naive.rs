@@ -8,12 +8,13 @@ use warplab_device::{View2, View2Mut};
 pub fn matmul_naive(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
     let col = thread::block_idx().x * thread::block_dim().x + thread::thread_idx().x;
     let row = thread::block_idx().y * thread::block_dim().y + thread::thread_idx().y;
-    // With these two facts, the compiler drops the bounds checks from the loop.
     assert!(a.cols() == b.rows());
     if row < a.rows() && col < b.cols() {
-        let mut sum = 0.0;
-        for k in 0..a.cols() {
+        let (mut sum, mut k) = (0.0, 0);
+        // Given both bounds, the compiler drops the views' checks, and unrolls the loop.
+        while k < a.cols() && k < b.rows() {
             sum += a[(row, k)] * b[(k, col)];
+            k += 1;
         }
         c[(row, col)] = sum;
     }

@@ -42,6 +42,9 @@ pub(crate) trait Queue: Send + Sync {
     fn mark(&self) -> Result<Mark>;
     fn wait(&self, mark: &Mark) -> Result;
     fn synchronize(&self) -> Result;
+    fn raw(&self) -> Option<*mut std::ffi::c_void> {
+        None
+    }
 }
 
 /// A launch whose shape and arguments have been checked.

@@ -173,6 +173,10 @@ impl Queue for GpuQueue {
         self.gpu.enter()?;
         self.stream.synchronize().or_explain("wait for a stream")
     }
+
+    fn raw(&self) -> Option<*mut c_void> {
+        Some(self.stream.as_inner().cast())
+    }
 }
 
 /// A recorded event. cust's own can be waited for by only one stream.
