@@ -60,7 +60,11 @@ pub fn execute(arguments: &Arguments) -> Verdict {
         Some(output) => output.clone(),
         None => html::default_path(&survey[0].kernel)?,
     };
-    let reports = record(sample::request(&launches(&survey), &arguments.block_idx)?)?;
+    let mut reports = record(sample::request(&launches(&survey), &arguments.block_idx)?)?;
+    let outcomes = reports.iter_mut().flat_map(|report| &mut report.outcomes);
+    outcomes
+        .flat_map(|outcome| &mut outcome.report.trace)
+        .for_each(steps::widen_shared_bytes);
     let page = html::page(&picture::of(&reports, &arguments.block_idx));
     files::write_whole(&path, page.as_bytes())?;
 

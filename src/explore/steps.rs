@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use serde_json::{Value, json};
 use warplab_runtime::Sources;
-use warplab_runtime::sim::{Cost, Element, Event, Operation, Step, Trace, TracedWarp};
+use warplab_runtime::sim::{Cost, Element, Event, Operation, Space, Step, Trace, TracedWarp};
 
 use super::html;
 use crate::files::dtype;
@@ -163,6 +163,26 @@ impl<'a> Tables<'a> {
         let site = self.site(event, Some((array, operation, size)));
         let pattern = self.pattern((event.lanes, distances, cost));
         Some(json!([site, pattern, base, values]))
+    }
+}
+
+/// Dynamic shared memory is declared as bytes. If it is only ever used in words, it becomes words.
+pub fn widen_shared_bytes(trace: &mut Trace) {
+    const WORD: u32 = 4;
+    let mut is_used_in_words = vec![true; trace.arrays.len()];
+    for event in trace.warps.iter().flat_map(|warp| &warp.events) {
+        if let Step::Access { array, size, .. } = event.step {
+            is_used_in_words[array] &= size >= WORD;
+        }
+    }
+    for (array, in_words) in trace.arrays.iter_mut().zip(is_used_in_words) {
+        if in_words && array.space == Space::Shared && array.element.size == 1 {
+            array.extents = vec![array.extents.iter().product::<u64>().div_ceil(WORD.into())];
+            array.element = Element {
+                name: "b32".to_owned(),
+                size: WORD,
+            };
+        }
     }
 }
 

@@ -96,7 +96,10 @@ class ArrayPicture {
 
     const step = view.step;
     if (step?.access?.array === this.place) {
-      for (const element of addElements(new Set(), step)) board.fill(layout.box(element), "line", 2);
+      for (const element of addElements(new Set(), step)) {
+        if (board.cell < 8) board.fill(layout.box(element), "line", 2);
+        else board.outline(layout.box(element), "line", { thickness: 3 });
+      }
     }
     const { read, written } = this.ownElements();
     for (const element of read) board.mark(layout.box(element), "read", read.size > 16 ? 3 : 7);

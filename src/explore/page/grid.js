@@ -21,6 +21,14 @@ function arrayUnderGrid({ launch, writers, blockThreads }) {
   });
 }
 
+/**
+ * Where a 1-D block wraps.
+ * @param {View} view
+ */
+function rowOfThreads({ blockThreads }) {
+  return blockThreads > 256 ? WARP : WARP / 2;
+}
+
 /** Of a 3-D launch, it shows the slice that the chosen thread is in. */
 class GridPanel {
   /** @param {View} view */
@@ -28,9 +36,10 @@ class GridPanel {
     const { grid, block } = view.launch;
     const isLine = grid[1] * grid[2] * block[1] * block[2] === 1;
     this.view = view;
+    this.isLine = isLine;
     this.board = new Board(byId("grid"));
     this.slider = /** @type {HTMLInputElement} */ (byId("slice"));
-    this.inner = new Layout([block[0], block[1], 1], isLine ? WARP : Infinity);
+    this.inner = new Layout([block[0], block[1], 1], isLine ? rowOfThreads(view) : Infinity);
     /** The cells from one block to the next. */
     this.pitch = [this.inner.columns, this.inner.rows];
     const square = Math.round(Math.sqrt((1.4 * grid[0] * this.pitch[1]) / this.pitch[0]));
@@ -173,6 +182,7 @@ class GridPanel {
     board.outline(chosen, "text", { thickness: 3, least: 9 });
     if (board.cell >= 2)
       for (const box of this.threadBoxes(view.number, view.number + 1)) board.fill(box, "text", 4);
+    if (this.isLine && board.cell >= 20) this.numberThreads();
     for (const thread of view.blamed) {
       for (const box of this.threadBoxes(thread, thread + 1)) board.mark(box, "bad", 10);
     }
@@ -182,6 +192,14 @@ class GridPanel {
     this.slider.value = byId("slice-name").textContent = `${z}`;
     const menu = /** @type {HTMLSelectElement} */ (byId("recorded"));
     menu.value = view.recording ? `${view.block}` : "";
+  }
+
+  numberThreads() {
+    const { view, board } = this;
+    for (let thread = 0; thread < view.blockCount * view.blockThreads; thread++) {
+      const [box] = this.threadBoxes(thread, thread + 1);
+      board.label(box, `${thread}`, thread === view.number ? "panel" : "text", 13);
+    }
   }
 
   drawBlocks() {
@@ -216,7 +234,7 @@ class BlockPanel {
   constructor(view) {
     this.view = view;
     this.board = new Board(byId("block"));
-    this.layout = new Layout(view.launch.block, view.blockThreads > 256 ? WARP : WARP / 2);
+    this.layout = new Layout(view.launch.block, rowOfThreads(view));
     const choose = (/** @type {number} */ thread) => {
       if (thread >= 0) view.chooseThread(view.block * view.blockThreads + thread);
     };

@@ -57,7 +57,7 @@ class SharedPanel {
     const strides = [launch.block[0], 1].map((thread) => firstWrite(thread) - firstWrite(0));
     const isRow = (/** @type {number} */ stride) => stride >= 4 && stride <= 160 && length % stride === 0;
     const square = 2 ** Math.ceil(Math.log2(length) / 2);
-    return (launch.block[1] > 1 && strides.find(isRow)) || Math.max(WARP, square);
+    return (launch.block[1] > 1 && strides.find(isRow)) || Math.max(length > 64 ? WARP : 8, square);
   }
 
   draw() {
@@ -190,6 +190,10 @@ function elementValues(step, { size, of: array }, offset, elements) {
  */
 function drawCell(board, box, { value, readers, writers }) {
   if (value !== undefined) board.fill(box, "working");
+  if (board.cell < 3) {
+    if (writers.size || readers.size) board.fill(box, writers.size ? "write" : "read");
+    return;
+  }
   if (board.cell >= 5) board.outline(box, "faint");
   if (writers.size) board.mark(box, "write", 2);
   const [x, y] = box;
