@@ -208,7 +208,7 @@ class GridPanel {
     const axes = Math.max(1, grid.findLastIndex((extent) => extent > 1) + 1);
     for (let block = 0; this.blockPixels >= 2.5 && block < outer.length; block++) {
       const box = this.blocksBox(outer.box(block));
-      board.outline(box, this.blockPixels < 12 ? "faint" : "line");
+      board.outline(box, this.blockPixels < 12 ? "faint" : "line", { thickness: board.cell < 6 ? 1 : 2 });
       const isRoomy = this.blockPixels > 32 && board.cell < 12 && block !== view.block % outer.length;
       if (isRoomy)
         board.label(

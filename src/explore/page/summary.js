@@ -38,7 +38,7 @@ function verdictOf({ findings, mismatch, compared, cost }) {
   if (mismatch || findings.some(({ severity }) => severity === "error")) return ["bad", "✕ failed"];
   if (findings.length) return ["warn", "! a warning"];
   if (compared) return ["good", "✓ matches the CPU"];
-  return ["good", cost ? "✓ no findings" : "ran without checks"];
+  return ["neutral", `${cost ? "no findings" : "no checks"}; result not compared`];
 }
 
 /**

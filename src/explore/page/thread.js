@@ -28,7 +28,7 @@ class ThreadPanel {
     byId("thread-title").textContent = `Thread ${point(threadIndex)}`;
     byId("thread-place").textContent = `lane ${view.lane} of warp ${view.warp}`;
 
-    const heads = ["", "block_idx", "", "block_dim", "", "thread_idx", "", "index"];
+    const heads = ["", "block_idx", "", "block_dim", "", "thread_idx", "", "global"];
     const axes = [0, 1, 2].filter((axis) => axis === 0 || grid[axis] * block[axis] > 1);
     const rows = axes.map((axis) => {
       const [at, size, within] = [blockIndex[axis], block[axis], threadIndex[axis]];
