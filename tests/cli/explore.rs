@@ -52,34 +52,52 @@ fn bad_requests_write_nothing() {
 #[test]
 fn the_steps_costs_add_up_to_the_counters() {
     let desk = Desk::new();
-    let line = "explore matmul_tiled --size 17x19x21 --output page.html --json";
-    let counters = &desk.run(line).json(0)["runs"][0]["counters"];
-    let launch = &page_data(&desk, "page.html")["launches"][0];
+    fs::write(desk.path("banks.ptx"), include_str!("../browser/banks.ptx")).unwrap();
+    for subject in [
+        "matmul_tiled --size 17x19x21",
+        "banks.ptx columns out:u32:1024:to.npy --block 32,32",
+    ] {
+        let line = format!("explore {subject} --output page.html --json");
+        let counters = &desk.run(&line).json(0)["runs"][0]["counters"];
+        let both = |name: &str| -> u64 {
+            let counter = |way| counters[name.replace('*', way)].as_u64().unwrap();
+            counter("load") + counter("store")
+        };
+        assert_eq!(
+            summed_costs(&page_data(&desk, "page.html")["launches"][0]),
+            [
+                "global_*_sectors",
+                "shared_*_requests",
+                "shared_*_conflicts"
+            ]
+            .map(both),
+            "{subject}"
+        );
+    }
+}
+
+/// The sectors, the shared requests and the bank conflicts of all recorded steps.
+fn summed_costs(launch: &Value) -> [u64; 3] {
     let recording = &launch["recording"];
     let row = |table: &Value, place: &Value| table[place.as_u64().unwrap() as usize].clone();
-    let (mut sectors, mut passes) = (0, 0);
+    let [mut sectors, mut requests, mut conflicts] = [0; 3];
     let warps = list(&recording["blocks"])
         .iter()
         .flat_map(|block| list(&block["warps"]));
     for step in warps.flat_map(|warp| list(&warp["steps"])) {
-        let Some(cost) = row(&recording["patterns"], &step[1])["cost"]["actual"].as_u64() else {
+        let cost = &row(&recording["patterns"], &step[1])["cost"];
+        let Some((actual, fewest)) = cost["actual"].as_u64().zip(cost["fewest"].as_u64()) else {
             continue;
         };
         let array = &row(&recording["sites"], &step[0])["access"]["array"];
-        match row(&launch["arrays"], array)["space"].as_str() {
-            Some("shared") => passes += cost,
-            _ => sectors += cost,
+        if row(&launch["arrays"], array)["space"] == "shared" {
+            requests += 1;
+            conflicts += actual - fewest;
+        } else {
+            sectors += actual;
         }
     }
-    let both = |name: &str| -> u64 {
-        let counter = |way| counters[name.replace('*', way)].as_u64().unwrap();
-        counter("load") + counter("store")
-    };
-    assert_eq!(sectors, both("global_*_sectors"));
-    assert_eq!(
-        passes,
-        both("shared_*_requests") + both("shared_*_conflicts")
-    );
+    [sectors, requests, conflicts]
 }
 
 #[test]
