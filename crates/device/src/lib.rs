@@ -52,7 +52,7 @@ pub use plain::Field;
 pub use plain::Plain;
 pub use shared::dynamic_shared;
 #[doc(hidden)]
-pub use shared::{InFours, SharedArray};
+pub use shared::{array_at, InFours, SharedArray};
 #[doc(hidden)]
 pub use unroll::{unrolled, NoEarlyExit};
 pub use view1::{View1, View1Mut};

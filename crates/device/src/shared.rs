@@ -1,30 +1,29 @@
 //! Arrays in shared memory: one for each block, uninitialised when the block starts.
 
-use core::cell::UnsafeCell;
-use core::mem::MaybeUninit;
-
 use cuda_std::gpu_only;
 
 use crate::{Plain, View1Mut};
+
+#[cfg(target_os = "cuda")]
+pub use cuda_std::shared::array_at;
+
+/// The host's cuda_std lacks this.
+#[cfg(not(target_os = "cuda"))]
+pub fn array_at<A, Site, const ROWS: u32, const COLS: u32>(_site: Site) -> *mut A {
+    panic!("`shared!` exists only inside a kernel: launch the kernel that uses it")
+}
 
 /// Declares a shared array, whose size is a `u32` constant.
 ///
 /// `shared![f32; 256]` is a [`View1Mut`], and `shared![f32; 16, 16]` a [`View2Mut`](crate::View2Mut).
 /// Findings call it by the name of its `let`. An array of a multiple of 16 bytes suits `load4`.
+/// All calls of a function get the same array, but a generic function has one for each set of arguments.
 #[macro_export]
 macro_rules! shared {
     (@array $element:ty; $len:expr) => {{
-        // The compiler knows a shared array by this function's name.
-        #[$crate::cuda_std::gpu_only]
-        #[inline(always)]
-        fn shared_array() -> *mut $element {
-            type Elements = [$element; { let len: u32 = $len; len as usize }];
-            type Fours = $crate::InFours<{ ::core::mem::size_of::<Elements>() % 16 == 0 }>;
-            #[$crate::cuda_std::address_space(shared)]
-            static SHARED: $crate::SharedArray<Elements, Fours> = $crate::SharedArray::UNINIT;
-            SHARED.as_mut_ptr().cast()
-        }
-        shared_array()
+        type Elements = [$element; { let len: u32 = $len; len as usize }];
+        type Fours = $crate::InFours<{ ::core::mem::size_of::<Elements>() % 16 == 0 }>;
+        $crate::array_at::<$crate::SharedArray<Elements, Fours>, _, 1, 1>(|| ()).cast::<$element>()
     }};
     ($element:ty; $len:expr) => {{
         let (base, len): (*mut $element, u32) = ($crate::shared!(@array $element; $len), $len);
@@ -43,22 +42,7 @@ macro_rules! shared {
 
 /// An array that is aligned to 16 bytes wherever that adds no padding.
 #[repr(C)]
-pub struct SharedArray<Elements, A: Alignment>([A::Type; 0], UnsafeCell<MaybeUninit<Elements>>);
-
-// SAFETY: it is reached only through views, and the simulator checks their races.
-unsafe impl<Elements, A: Alignment> Sync for SharedArray<Elements, A> {}
-
-impl<Elements, A: Alignment> SharedArray<Elements, A> {
-    /// What a block starts with.
-    #[allow(clippy::declare_interior_mutable_const)]
-    pub const UNINIT: Self = Self([], UnsafeCell::new(MaybeUninit::uninit()));
-
-    /// The address of the array.
-    #[inline(always)]
-    pub fn as_mut_ptr(&self) -> *mut Elements {
-        self.1.get().cast()
-    }
-}
+pub struct SharedArray<Elements, A: Alignment>([A::Type; 0], Elements);
 
 /// Whether an array is a multiple of 16 bytes.
 pub struct InFours<const YES: bool>;

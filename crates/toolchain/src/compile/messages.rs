@@ -56,6 +56,9 @@ pub fn errors(printed: &str, graph: &Graph) -> String {
         text += "\n\nnote: a GPU has no `std`: a kernel crate starts with `#![no_std]`, and its dependencies \
                  may need `default-features = false`";
     }
+    if is_crash(printed) || printed.contains("libnvvm cannot compile") {
+        text += "\n\nnote: this is a fault of the kernel compiler, not of your code: please report it, with the crate";
+    }
     if printed.contains("linker `cc` not found") {
         text += "\n\nhelp: install a C compiler, such as gcc: it links the macros that kernels use";
     }

@@ -1,5 +1,7 @@
 //! Compiles a kernel crate, in the cache: the user's folder is only read.
 
+mod assemble;
+mod mend;
 mod messages;
 mod resolve;
 mod slot;
@@ -119,8 +121,13 @@ impl Job<'_> {
             built => built,
         }?;
         let rule = slot.path(&format!("target/{GPU}/release/{}.d", staged.library));
+        let ptx = mend::mend(&files::read_text(&slot.path("out.ptx"))?);
+        let modules = tidy::modules(&ptx);
+        for (_, ptx) in &modules {
+            assemble::check(ptx, &slot, &cache, self.checked_in)?;
+        }
         Ok(Output {
-            modules: tidy::modules(&files::read_text(&slot.path("out.ptx"))?),
+            modules,
             inputs: inputs(&rule, &slot)?,
             lock_file,
             warnings: messages::warnings(&printed),

@@ -105,6 +105,8 @@ forward! {
     cuDevicePrimaryCtxRelease_v2(device: c_int);
     cuCtxSetCurrent(context: Ptr);
     cuCtxSynchronize();
+    cuCtxGetLimit(value: Ptr, limit: c_uint);
+    cuCtxSetLimit(limit: c_uint, value: usize);
     cuMemGetInfo_v2(free: Ptr, total: Ptr);
     cuMemAlloc_v2(address: Ptr, bytes: usize);
     cuMemFree_v2(address: u64);

@@ -3,6 +3,7 @@
 mod driver;
 mod failure;
 mod queue;
+mod stack;
 
 use std::collections::HashMap;
 use std::ffi::CString;
@@ -62,6 +63,7 @@ impl Gpu {
             return Ok(loaded.clone());
         }
         let text = c_string(&module.text)?;
+        stack::make_room_for(&module.text)?;
         let loaded = cust::module::Module::from_ptx_cstr(&text, &[])
             .or_explain(&format!("load {}", module.name))?;
         Ok(modules

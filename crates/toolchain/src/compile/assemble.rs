@@ -1,0 +1,154 @@
+//! Has ptxas read each module, so that what a driver would reject is an error at the user's line.
+
+use super::slot::Slot;
+use crate::error::{Error, Result};
+use crate::files::{self, Hash};
+use crate::process;
+use std::path::Path;
+
+/// The other kernels of such a module run, and a launch of this one is refused with the same reason.
+const TOO_MUCH_SHARED: &str = "uses too much shared data";
+
+/// Fails unless ptxas accepts `ptx`. `cache` remembers the modules that it has accepted.
+pub fn check(ptx: &str, slot: &Slot, cache: &Path, checked_in: bool) -> Result<()> {
+    let accepted = cache.join(Hash::default().add(ptx).add([checked_in.into()]).finish());
+    if accepted.exists() {
+        return Ok(());
+    }
+    let target = ptx
+        .lines()
+        .find_map(|line| line.strip_prefix(".target sm_"));
+    files::write(&slot.path("check.ptx"), ptx)?;
+    let mut ptxas = slot.command("ptxas", None)?;
+    ptxas.current_dir(slot.path(""));
+    // For a virtual architecture ptxas only reads the text, which is many times quicker.
+    let kind = if may_not_link(ptx, checked_in) {
+        "sm"
+    } else {
+        "compute"
+    };
+    ptxas.args([
+        "-O0",
+        "-arch",
+        &format!("{kind}_{}", target.unwrap_or("70")),
+        "check.ptx",
+    ]);
+    let output = process::output(&mut ptxas)?;
+    let printed = String::from_utf8_lossy(&output.stderr);
+    let mut errors: Vec<String> = printed
+        .lines()
+        .filter(|line| !(checked_in && line.contains(TOO_MUCH_SHARED)))
+        .filter_map(|line| explain(line, ptx))
+        .collect();
+    errors.dedup();
+    if errors.is_empty() && !output.status.success() && !printed.contains(TOO_MUCH_SHARED) {
+        errors.push(format!(
+            "error: ptxas failed ({})\n{printed}",
+            output.status
+        ));
+    }
+    if !errors.is_empty() {
+        return Err(Error::Compile(errors.join("\n\n")));
+    }
+    files::write(&accepted, "").map(drop)
+}
+
+/// Whether the module has an outside symbol that the driver may lack, or may exceed a memory's size.
+fn may_not_link(ptx: &str, checked_in: bool) -> bool {
+    const SUPPLIED: [&str; 5] = [" malloc", " free", " vprintf", " __assertfail", "[];"];
+    let bytes_in = |space| -> u64 {
+        let arrays = ptx.lines().filter(|line| line.contains(space));
+        let size = |line: &str| line.split(['[', ']']).nth(1)?.parse::<u64>().ok();
+        arrays.filter_map(size).sum()
+    };
+    let mut outside = ptx.lines().filter(|line| line.starts_with(".extern "));
+    outside.any(|line| !SUPPLIED.iter().any(|name| line.ends_with(name)))
+        || bytes_in(".const .align") > 60 << 10
+        || !checked_in && bytes_in(".shared .align") > 44 << 10
+}
+
+/// One line of ptxas's, such as `ptxas check.ptx, line 7; error   : Unknown modifier '.u99'`.
+fn explain(printed: &str, ptx: &str) -> Option<String> {
+    let (head, message) = printed.split_once(": ")?;
+    let name = message.split('\'').nth(1).unwrap_or_default();
+    let lines: Vec<&str> = ptx.lines().collect();
+    let mentions = |line: &str| {
+        let mut words = line.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
+        words.any(|word| word == name)
+    };
+    let (text, index) = if message.starts_with("Unresolved extern") {
+        let is_use = |line: &&str| line.starts_with('\t') && mentions(line);
+        let text = format!("`{name}` is declared, but not defined: a GPU has no C library to link");
+        (text, lines.iter().position(is_use))
+    } else if head.contains("warning") || head.contains("info") || message.contains("aborted") {
+        return None;
+    } else {
+        let number = head
+            .split_once("line ")
+            .and_then(|(_, rest)| rest.split(';').next());
+        let index = match number.and_then(|number| number.parse::<usize>().ok()) {
+            Some(number) => number.checked_sub(1),
+            None => (lines.iter())
+                .position(|line| line.contains(".entry ") && mentions(line))
+                .and_then(|entry| (entry..lines.len()).find(|&i| lines[i].contains(".loc\t"))),
+        };
+        (
+            format!("ptxas rejects this code: {}", in_decimal(message)),
+            index,
+        )
+    };
+    let place = index.and_then(|index| place(&lines, index));
+    let place = place
+        .map(|place| format!("\n --> {place}"))
+        .unwrap_or_default();
+    let help = match message.contains("requires .target sm_80") {
+        true => "\nhelp: mark the kernel `#[kernel(compute = 80)]`",
+        false => "",
+    };
+    Some(format!("error: {text}{place}{help}"))
+}
+
+/// ptxas gives sizes in hexadecimal.
+fn in_decimal(message: &str) -> String {
+    let mut parts = message.split("0x");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (digits, rest) = part.split_at(part.find(' ').unwrap_or(0));
+        text += &match u64::from_str_radix(digits, 16) {
+            Ok(number) => format!("{number}{rest}"),
+            Err(_) => format!("0x{part}"),
+        };
+    }
+    text
+}
+
+/// The Rust line that the PTX line at `index` came from.
+fn place(lines: &[&str], index: usize) -> Option<String> {
+    let function = lines
+        .get(..=index)?
+        .iter()
+        .rev()
+        .take_while(|line| **line != "{");
+    let location = function
+        .filter_map(|line| line.strip_prefix("\t.loc\t"))
+        .next()?;
+    let mut numbers = location.split([' ', ',']);
+    let declaration = format!("\t.file\t{} \"", numbers.next()?);
+    let file = lines
+        .iter()
+        .find_map(|line| line.strip_prefix(&declaration))?;
+    let (line, column) = (numbers.next()?, numbers.next()?.parse::<u32>().ok()?.max(1));
+    Some(format!("{}:{line}:{column}", file.split('"').next()?))
+}
+
+#[test]
+fn a_size_is_explained_in_decimal_at_the_kernels_line() {
+    let ptx = ".visible .entry k()\n{\n\t.loc\t2 9 0\n\tret;\n}\n\t.file\t2 \"src/lib.rs\"\n";
+    let printed =
+        "ptxas error   : Entry function 'k' uses too much shared data (0xc004 bytes, 0xc000 max)";
+    let explained = explain(printed, ptx).unwrap();
+    assert!(
+        explained.ends_with("(49156 bytes, 49152 max)\n --> src/lib.rs:9:1"),
+        "{explained}"
+    );
+}
