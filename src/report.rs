@@ -18,6 +18,8 @@ pub struct RunReport {
     pub skipped: Option<String>,
     /// The GPU's error. The outcomes are then those of a replay on the simulator.
     pub fault: Option<String>,
+    /// Whether it belongs to an exercise whose check failed.
+    pub is_wrong: bool,
 }
 
 pub struct Problem {
@@ -37,6 +39,7 @@ impl RunReport {
             problem: None,
             skipped: None,
             fault: None,
+            is_wrong: false,
         }
     }
 
@@ -46,10 +49,10 @@ impl RunReport {
 
     /// A kernel that was skipped has neither passed nor failed.
     pub fn failed(&self) -> bool {
-        let is_wrong = self
+        let differs = self
             .checked()
             .is_some_and(|c| c.comparison.mismatch.is_some());
-        is_wrong || self.fault.is_some() || !self.outcomes.iter().all(Outcome::passed)
+        differs || self.is_wrong || self.fault.is_some() || !self.outcomes.iter().all(Outcome::passed)
     }
 
     pub fn passed(&self) -> bool {

@@ -92,7 +92,7 @@ impl Subject {
     /// A word that is no exercise either gets the catalogue's complaint.
     fn run_exercise(&self, word: &str, options: &Options) -> Result<Vec<RunReport>> {
         let size = self.problem.size.as_ref().map(|size| &size.0[..]);
-        let Some(outcomes) = learn::launches(word, size, options)? else {
+        let Some(reports) = learn::launches(word, size, options)? else {
             return self.run_catalogue(&self.words, options);
         };
         if !self.problem.input.is_empty() || self.shape.grid.or(self.shape.block).is_some() {
@@ -100,10 +100,7 @@ impl Subject {
                 "an exercise chooses its own inputs and shapes: give at most --size".to_owned(),
             ));
         }
-        let info = Device::with_options(PTX, options)?.info().clone();
-        let report =
-            |outcome: Outcome| RunReport::new(&outcome.kernel.clone(), &info, vec![outcome]);
-        Ok(outcomes.into_iter().map(report).collect())
+        Ok(reports)
     }
 
     fn run_catalogue(&self, kernels: &[String], options: &Options) -> Result<Vec<RunReport>> {

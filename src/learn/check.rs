@@ -51,7 +51,7 @@ impl GradingFlags {
 pub fn execute(desk: &Desk, arguments: &Arguments) -> failure::Verdict {
     let exercise = desk.exercise(&arguments.which)?;
     let is_own = arguments.answer.is_none();
-    if is_own && !desk.folder.exists() {
+    if is_own && !desk.folder.of(exercise).is_dir() {
         desk.resume()?;
     }
     let folder = (arguments.answer.clone()).unwrap_or_else(|| desk.folder.of(exercise));
@@ -75,7 +75,7 @@ pub fn grade(exercise: &Exercise, folder: &Path, grading: &Grading) -> Result<Ve
     };
     let workshop = Workshop::open()?;
     if workshop.is_cold() {
-        eprintln!("The first compilation builds the libraries too, and takes about half a minute.");
+        eprintln!("The first compilation builds the libraries too, and may take half a minute.");
     }
     match workshop.build(exercise, &answer)? {
         Ok(program) => program.grade(grading),

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use warplab_course::{Exercise, Grading};
-use warplab_runtime::{Error, Options, Outcome, Result};
+use warplab_runtime::{Device, Error, Options, Outcome, Result};
 
 use super::{Desk, EXERCISES_VARIABLE, FOLDER_VARIABLE, check, show};
+use crate::report::RunReport;
 
 /// The launches of an answer, at `size` or else at its exercise's last size.
 ///
@@ -15,7 +16,7 @@ pub fn launches(
     word: &str,
     size: Option<&[usize]>,
     options: &Options,
-) -> Result<Option<Vec<Outcome>>> {
+) -> Result<Option<Vec<RunReport>>> {
     let variable = |name| {
         std::env::var_os(name)
             .filter(|value| !value.is_empty())
@@ -52,7 +53,13 @@ pub fn launches(
     if !verdict.passed && verdict.launches.iter().all(Outcome::passed) {
         anstream::eprintln!("note: this answer does not pass: {message}\n");
     }
-    Ok(Some(verdict.launches))
+    let info = Device::with_options(crate::PTX, options)?.info().clone();
+    let is_wrong = !matches!(verdict.reason.as_deref(), None | Some("too-slow"));
+    let report = |launch: Outcome| RunReport {
+        is_wrong,
+        ..RunReport::new(&launch.kernel.clone(), &info, vec![launch])
+    };
+    Ok(Some(verdict.launches.into_iter().map(report).collect()))
 }
 
 fn at_path<'a>(desk: &'a Desk, path: &Path) -> Option<(&'a Exercise, PathBuf)> {

@@ -43,16 +43,20 @@ extern "C" {
     fn dup(descriptor: i32) -> i32;
     fn dup2(from: i32, to: i32) -> i32;
     fn prctl(option: i32, ...) -> i32;
+    fn setrlimit(resource: u32, limits: &[u64; 2]) -> i32;
 }
 
 /// Keeps standard output for requests, and sends what the learner prints to standard error.
 pub fn open() {
     const PR_SET_PDEATHSIG: i32 = 1;
     const SIGKILL: u64 = 9;
+    const RLIMIT_DATA: u32 = 2;
     // SAFETY: only the standard descriptors are copied, and the copy has one owner.
     let requests = unsafe {
         // An endless loop must not outlive a grader that was killed.
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        // Nor may one that allocates take the machine's memory.
+        setrlimit(RLIMIT_DATA, &[1 << 30; 2]);
         let requests = File::from_raw_fd(dup(1));
         dup2(2, 1);
         requests

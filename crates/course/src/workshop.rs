@@ -258,10 +258,12 @@ impl Workshop {
         if !library.exists() {
             let sources = self.hosts.join("warplab-runtime");
             write_table(&sources, RELAY)?;
+            let name = format!("--remap-path-prefix={}=warplab-runtime", sources.display());
             let flags = [
                 "lib.rs",
                 "--crate-name=warplab_runtime",
                 "--crate-type=rlib",
+                &name,
             ];
             rustc(&sources, &flags)?.map_err(Error::Unavailable)?;
             fs::rename(sources.join(RELAY_LIBRARY), &library)
@@ -291,7 +293,9 @@ fn rustc(folder: &Path, arguments: &[&str]) -> Result<Compiled<()>> {
             || line.ends_with(" emitted")
     };
     let lines: Vec<&str> = printed.lines().filter(|line| !is_summary(line)).collect();
-    let messages = lines.join("\n").trim().to_owned();
+    // Rust 1.63 spells out paths that the learner never wrote.
+    let messages = lines.join("\n").replace("warplab_runtime::signature::", "");
+    let messages = messages.trim().to_owned();
     Ok(if output.status.success() {
         Ok(((), messages))
     } else if start.elapsed() >= COMPILE_LIMIT {

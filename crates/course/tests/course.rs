@@ -235,6 +235,7 @@ fn host_code_that_prints_crashes_exits_or_hangs_gets_a_verdict() {
             "crash",
             "01_host_and_device/host.rs:",
         ),
+        ("vec![1_u8; 1 << 31]", 60, "crash", "memory allocation"),
         ("std::process::exit(0)", 60, "crash", "ended early"),
         ("loop { println!(\"again\") }", 1, "time-limit", "after 1 s"),
         (
