@@ -66,7 +66,7 @@ fn a_save_is_graded_and_its_pass_survives_a_kill() {
     };
     writeln!(watcher.stdin.as_ref().unwrap(), "guard").unwrap();
     wait_for("error[out-of-bounds]");
-    desk.run("trace guard --size 257")
+    desk.run("trace guard --size 1000")
         .says(1, &["10_guard/kernel.rs:"]);
     write(
         &desk,
@@ -115,4 +115,13 @@ fn a_bad_submission_costs_only_its_own_marks() {
         reasons,
         [Some("time-limit"), Some("compile"), None, Some("missing")]
     );
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn an_emptied_file_is_told_that_it_has_no_kernel() {
+    let desk = Desk::new();
+    write(&desk, "emptied/kernel.rs", "");
+    desk.run("learn check guard --answer emptied")
+        .says(1, &["has no kernel"]);
 }

@@ -165,7 +165,8 @@ impl Workshop {
         let sources = stage.join("src");
         // Whatever cannot be removed is overwritten or unused.
         _ = fs::remove_dir_all(&sources);
-        let mut root = "#![no_std]\n".to_owned();
+        // cuda_std brings the panic handler, also to a file that imports nothing.
+        let mut root = "#![no_std]\nextern crate cuda_std as _;\n".to_owned();
         for (index, (path, text)) in modules.iter().enumerate() {
             root += &format!("#[path = \"{path}\"]\npub mod kernel{index};\n");
             files::write(&sources.join(path), text)?;
