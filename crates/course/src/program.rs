@@ -126,7 +126,8 @@ impl Program {
         let (exercise, running) = (self.exercise.clone(), Arc::new(Mutex::default()));
         let (sender, verdicts) = mpsc::channel();
         let shared = (grading.clone(), Arc::clone(&running));
-        thread::spawn(move || sender.send(self.try_sizes(&shared.0, &shared.1)));
+        // After the time limit, nobody listens.
+        thread::spawn(move || _ = sender.send(self.try_sizes(&shared.0, &shared.1)));
         match verdicts.recv_timeout(grading.time_limit) {
             Ok(verdict) => verdict,
             Err(RecvTimeoutError::Timeout) => {
