@@ -3,11 +3,11 @@
 use kernels::matmul::fitted::{self, matmul_fitted};
 use kernels::matmul::float4::matmul_float4;
 use kernels::matmul::naive::matmul_naive;
-use kernels::matmul::pipelined::{matmul_pipelined, shared_bytes};
+use kernels::matmul::pipelined::{self, matmul_pipelined, shared_bytes};
 use kernels::matmul::registers::{self, TILE, matmul_registers};
 use kernels::matmul::tiled::{self, matmul_tiled};
 use kernels::matmul::uncoalesced::matmul_uncoalesced;
-use kernels::matmul::warp_tiles::{self, matmul_warp_tiles};
+use kernels::matmul::warp_tiles::matmul_warp_tiles;
 use warplab_runtime::{Arguments, Buffer, Dims, Kernel, Result, Shape};
 
 use crate::catalogue::{
@@ -64,22 +64,22 @@ pub const RUNGS: &[&dyn Entry] = &[
     },
     &Rung::<Matmul> {
         name: matmul_warp_tiles.name(),
-        idea: "a tile for each warp, and 16x8 elements for each thread",
-        block: [warp_tiles::THREADS, 1, 1],
+        idea: "a tile for each warp",
+        block: [registers::THREADS, 1, 1],
         blocks: Blocks::Fixed,
         launch: |job| multiply(job, matmul_warp_tiles, tiles(job, TILE)),
     },
     &Rung::<Matmul> {
         name: matmul_pipelined.name(),
         idea: "loads run ahead of the products",
-        block: [warp_tiles::THREADS, 1, 1],
+        block: [pipelined::THREADS, 1, 1],
         blocks: Blocks::Fixed,
         launch: |job| multiply(job, matmul_pipelined, pipelined_tiles(job, TILE)),
     },
     &Rung::<Matmul> {
         name: matmul_fitted.name(),
         idea: "smaller tiles where large ones would leave the GPU idle",
-        block: [warp_tiles::THREADS, 1, 1],
+        block: [pipelined::THREADS, 1, 1],
         blocks: Blocks::Fixed,
         launch: launch_fitted,
     },

@@ -201,7 +201,7 @@ pub fn roofline(ladders: &[&[&Row]], device: &str) -> String {
             let is_top = index + 1 == rungs.len();
             svg.dot((x, y), if is_top { RUST } else { LOWER_RUNG });
             if is_top {
-                svg.text((x + 10.0, y + 16.0), START, &row.ladder);
+                svg.text((x - 14.0, y - 13.0), MIDDLE, &row.ladder);
             }
         }
     }

@@ -121,7 +121,10 @@ fn render(record: &Record, stem: &str) -> Vec<(String, String)> {
             rows.into_iter().map(|row| (row, beside(row))),
         )
     };
-    let tops = (cases.iter().rev().filter(|case| case.len() > 1)).map(|case| case[case.len() - 1]);
+    let by_ladder = cases.chunk_by(|a, b| a[0].ladder == b[0].ladder);
+    let tops = (by_ladder.rev().flatten())
+        .filter(|case| case.len() > 1)
+        .map(|case| case[case.len() - 1]);
     let version = |version: &Option<String>| version.clone().unwrap_or("none".to_owned());
     let page = [
         ("{mark}", chart::MARK.to_owned()),

@@ -25,6 +25,7 @@ pub trait Float: Number {
 macro_rules! integers {
     ($($integer:ty),*) => {$(
         impl Number for $integer {
+            #[inline]
             fn error(self, expected: Self) -> f64 {
                 self.abs_diff(expected) as f64
             }
@@ -39,12 +40,14 @@ integers!(
 macro_rules! floats {
     ($($float:ty),*) => {$(
         impl Number for $float {
+            #[inline]
             fn error(self, expected: Self) -> f64 {
                 self.error_from(expected.into())
             }
         }
 
         impl Float for $float {
+            #[inline]
             fn error_from(self, expected: f64) -> f64 {
                 if self.is_finite() && expected.is_finite() {
                     return (f64::from(self) - expected).abs();

@@ -5,11 +5,11 @@
 use cuda_std::kernel;
 use warplab_device::{View2, View2Mut};
 
-use super::pipelined::multiply;
+use super::pipelined::{multiply, THREADS};
 use super::warp_tiles::ThreadTile;
 
 /// The rows of a block's tile.
-pub const ROWS: u32 = ThreadTile::<2>::BLOCK_ROWS;
+pub const ROWS: u32 = ThreadTile::<2, THREADS>::BLOCK_ROWS;
 
 /// The pipelined kernel, with 8 x 8 elements a thread.
 #[kernel(max_threads = 128, min_blocks = 3, compute = 80)]

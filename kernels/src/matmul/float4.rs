@@ -8,13 +8,15 @@ use super::registers::{THREADS, TILE};
 
 /// The columns of `a`, and rows of `b`, in shared memory at a time.
 pub(super) const DEPTH: u32 = 16;
+/// Spreads the transposed writes of `a` over the banks.
+pub(super) const PADDING: u32 = 4;
 /// From a thread's first run to its second.
 const GAP: u32 = TILE / 2;
 
 /// Thread (tx, ty) owns the runs of rows at `4ty` and `4ty + 64`, and of columns likewise.
 #[kernel(max_threads = 256, min_blocks = 2)]
 pub fn matmul_float4(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
-    let mut tile_a = shared![f32; DEPTH, TILE];
+    let mut tile_a = shared![f32; DEPTH, TILE + PADDING];
     let mut tile_b = shared![f32; DEPTH, TILE];
     let t = thread::thread_idx().x % THREADS;
     let (row, col) = (t / 16 * 4, t % 16 * 4);
@@ -22,7 +24,7 @@ pub fn matmul_float4(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
 
     let mut sums = [[[0.0; 8]; 4]; 2];
     for step in 0..(a.cols() + DEPTH - 1) / DEPTH {
-        load_tiles::<THREADS>(a, b, step, &mut tile_a, &mut tile_b);
+        load_tiles(a, b, step, &mut tile_a, &mut tile_b);
         // Nobody may read a cell before its owner has written it.
         thread::sync_threads();
         let own_a = tile_a.tile((0, row), DEPTH, GAP + 4).unwrap();
@@ -45,7 +47,7 @@ pub fn matmul_float4(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
 
 /// Fills both tiles. All loads start before the first is waited for.
 #[inline(always)]
-pub(super) fn load_tiles<const THREADS: u32>(
+pub(super) fn load_tiles(
     a: View2<f32>,
     b: View2<f32>,
     step: u32,
@@ -54,24 +56,30 @@ pub(super) fn load_tiles<const THREADS: u32>(
 ) {
     let t = thread::thread_idx().x % THREADS;
     let (top, left) = (thread::block_idx().y * TILE, thread::block_idx().x * TILE);
-    // A warp takes 32 rows of `a`, so that its transposed writes fall in 32 banks.
-    let in_a = |i: u32| (t % TILE, (t / TILE + i * (THREADS / TILE)) * 4);
-    let in_b = |i: u32| (t / 32 + i * (THREADS / 32), t % 32 * 4);
-    let loads = TILE * DEPTH / 4 / THREADS;
+    // Where this thread's four number `i` lies, in a tile with `cols` columns.
+    let place = |i: u32, cols: u32| {
+        let first = 4 * (t + i * THREADS);
+        (first / cols, first % cols)
+    };
+    const LOADS: u32 = TILE * DEPTH / 4 / THREADS;
 
-    let (mut from_a, mut from_b) = ([[0.0; 4]; 4], [[0.0; 4]; 4]);
-    for i in 0..loads {
-        let (row, k) = in_a(i);
+    let (mut from_a, mut from_b) = ([[0.0; 4]; LOADS as usize], [[0.0; 4]; LOADS as usize]);
+    for i in 0..LOADS {
+        let (row, k) = place(i, DEPTH);
         from_a[i as usize] = a.load4_or((top + row, step * DEPTH + k), 0.0);
-        let (k, col) = in_b(i);
+    }
+    for i in 0..LOADS {
+        let (k, col) = place(i, TILE);
         from_b[i as usize] = b.load4_or((step * DEPTH + k, left + col), 0.0);
     }
-    for i in 0..loads {
-        let (row, k) = in_a(i);
+    for i in 0..LOADS {
+        let (row, k) = place(i, DEPTH);
         for j in 0..4 {
             tile_a[(k + j, row)] = from_a[i as usize][j as usize];
         }
-        tile_b.store4(in_b(i), from_b[i as usize]);
+    }
+    for i in 0..LOADS {
+        tile_b.store4(place(i, TILE), from_b[i as usize]);
     }
 }
 

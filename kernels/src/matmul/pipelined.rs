@@ -4,22 +4,24 @@
 use cuda_std::{kernel, thread};
 use warplab_device::{copy, dynamic_shared, unroll, View2, View2Mut};
 
+use super::float4::PADDING;
 use super::registers::TILE;
-use super::warp_tiles::{ThreadTile, CHUNK, THREADS};
+use super::warp_tiles::{ThreadTile, CHUNK};
 
+/// The threads in a block.
+pub const THREADS: u32 = 128;
 /// The columns of `a`, and rows of `b`, in one stage.
 const DEPTH: u32 = 32;
 /// The tiles of each matrix in shared memory at a time.
 const STAGES: u32 = 2;
-/// Spreads the transposed writes of `a` over all banks.
-const PADDING: u32 = 4;
 
 /// The dynamic shared memory of a block whose tile of `c` has this many rows: 65 KiB for 128.
 pub const fn shared_bytes(rows: u32) -> u32 {
     4 * STAGES * DEPTH * (rows + PADDING + TILE)
 }
 
-/// A block owns 128 x 128 elements of `c`.
+/// With its waits hidden, a multiprocessor needs fewer warps, so a thread can own 16 x 8 elements of
+/// `c`, and a block 128 x 128.
 #[kernel(max_threads = 128, min_blocks = 2, compute = 80)]
 pub fn matmul_pipelined(a: View2<f32>, b: View2<f32>, c: View2Mut<f32>) {
     multiply::<4>(a, b, c);
@@ -28,8 +30,8 @@ pub fn matmul_pipelined(a: View2<f32>, b: View2<f32>, c: View2Mut<f32>) {
 /// Step `s` along k uses stage `s % STAGES`. Steps past the end are zeros, so none is special.
 #[inline(always)]
 pub(super) fn multiply<const RUNS: usize>(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
-    let mut stages = Stages::new(ThreadTile::<RUNS>::BLOCK_ROWS);
-    let mut own = ThreadTile::<RUNS>::new();
+    let mut stages = Stages::new(ThreadTile::<RUNS, THREADS>::BLOCK_ROWS);
+    let mut own = ThreadTile::<RUNS, THREADS>::new();
     for step in 0..STAGES - 1 {
         stages.start_copies(a, b, step);
     }
@@ -40,6 +42,7 @@ pub(super) fn multiply<const RUNS: usize>(a: View2<f32>, b: View2<f32>, mut c: V
         // This step's stage is now whole, and nobody reads the last one, which can be refilled.
         thread::sync_threads();
         stages.start_copies(a, b, step + STAGES - 1);
+        // All of a step's products, written out, would not fit in the instruction cache.
         for chunk in 0..DEPTH / CHUNK {
             unroll!(for k in 0..CHUNK {
                 let next = own.load(stages.a(step), stages.b(step), chunk, k);

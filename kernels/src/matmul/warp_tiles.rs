@@ -1,47 +1,43 @@
-//! Between the block's tile and the thread's comes the warp's. Its lanes stand 4 x 8, so a warp
-//! reads few distinct values from shared memory, and each thread can own 16 x 8 elements: six loads
-//! now feed 128 products.
+//! Between the block's tile and the thread's comes the warp's. Its lanes stand 4 x 8, not 2 x 16, so
+//! a warp reads 12 distinct fours from shared memory where it read 18. That alone gains nothing on
+//! an H100, but the next rung builds its larger thread tiles on it.
 
 use cuda_std::{kernel, thread};
 use warplab_device::{shared, unroll, View2, View2Mut};
 
-use super::float4::{load_tiles, store_sums, DEPTH};
-use super::registers::TILE;
+use super::float4::{load_tiles, store_sums, DEPTH, PADDING};
+use super::registers::{THREADS, TILE};
 
-/// Four warps, which stand 2 x 2.
-pub const THREADS: u32 = 128;
 /// From one run of a thread's rows to the next: four lanes' runs.
 const ROW_GAP: u32 = 16;
 /// From one run of a thread's columns to the next: eight lanes' runs.
 const COL_GAP: u32 = 32;
 
-/// The values of k whose products are written out in one pass of the inner loop.
+/// The values of k that a thread reads through one checked view.
 pub(super) const CHUNK: u32 = 8;
 
 /// The block's loop is that of the kernel before.
-#[kernel(max_threads = 128, min_blocks = 2)]
+#[kernel(max_threads = 256, min_blocks = 2)]
 pub fn matmul_warp_tiles(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
-    let mut tile_a = shared![f32; DEPTH, TILE];
+    let mut tile_a = shared![f32; DEPTH, TILE + PADDING];
     let mut tile_b = shared![f32; DEPTH, TILE];
-    let mut own = ThreadTile::<4>::new();
+    let mut own = ThreadTile::<2, THREADS>::new();
     for step in 0..(a.cols() + DEPTH - 1) / DEPTH {
-        load_tiles::<THREADS>(a, b, step, &mut tile_a, &mut tile_b);
+        load_tiles(a, b, step, &mut tile_a, &mut tile_b);
         // Nobody may read a cell before its owner has written it.
         thread::sync_threads();
-        // A loop of all 2,048 products would not fit in the instruction cache.
-        for chunk in 0..DEPTH / CHUNK {
-            unroll!(for k in 0..CHUNK {
-                own.add_products(own.load(*tile_a, *tile_b, chunk, k));
-            });
-        }
+        unroll!(for k in 0..DEPTH {
+            own.add_products(own.load(*tile_a, *tile_b, k / CHUNK, k % CHUNK));
+        });
         // Nobody may overwrite a cell that another thread is still reading.
         thread::sync_threads();
     }
     own.store(&mut c);
 }
 
-/// A thread's elements of `c`: `RUNS` runs of four rows, by two runs of four columns.
-pub(super) struct ThreadTile<const RUNS: usize> {
+/// A thread's elements of `c`: `RUNS` runs of four rows, by two runs of four columns. The block's
+/// warps stand two abreast.
+pub(super) struct ThreadTile<const RUNS: usize, const THREADS: u32> {
     /// Its first row and column within the block's tile.
     row: u32,
     col: u32,
@@ -51,9 +47,9 @@ pub(super) struct ThreadTile<const RUNS: usize> {
 /// What one value of k adds to a thread's tile: a piece of a column of `a`, and of a row of `b`.
 pub(super) type Factors<const RUNS: usize> = ([[f32; 4]; RUNS], [[f32; 4]; 2]);
 
-impl<const RUNS: usize> ThreadTile<RUNS> {
+impl<const RUNS: usize, const THREADS: u32> ThreadTile<RUNS, THREADS> {
     /// The rows of the block's tile. It has `TILE` columns.
-    pub const BLOCK_ROWS: u32 = 2 * Self::WARP_ROWS;
+    pub const BLOCK_ROWS: u32 = THREADS / 64 * Self::WARP_ROWS;
     const WARP_ROWS: u32 = RUNS as u32 * ROW_GAP;
 
     #[inline(always)]
@@ -69,7 +65,7 @@ impl<const RUNS: usize> ThreadTile<RUNS> {
         }
     }
 
-    /// `tile_a` is transposed, so k is the row of both tiles.
+    /// `tile_a` is transposed, so both tiles are read at row `chunk * CHUNK + k`.
     #[inline(always)]
     pub fn load(
         &self,
