@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anstream::println;
 use serde::Serialize;
 use warplab_runtime::Outcome;
-use warplab_runtime::sim::{Element, Operation, Step, Thread, TracedArray};
+use warplab_runtime::sim::{Element, Location, Operation, Step, Thread, TracedArray};
 
 use super::{coordinates, count, heading, point, source_line};
 use crate::files::{dtype, with_dtype};
@@ -39,7 +39,18 @@ pub fn of(launch: &Outcome) -> Vec<Visit<'_>> {
     let Some(trace) = &launch.report.trace else {
         return visits;
     };
-    for event in trace.warps.iter().flat_map(|warp| &warp.events) {
+    let events = trace.warps.iter().flat_map(|warp| &warp.events);
+    let entry = events.clone().next().map(|event| &event.location);
+    let is_in_signature = entry.map(|entry| in_signature(launch, entry));
+    for event in events {
+        // The compiler unpacks each parameter just before its first use, which says nothing.
+        if matches!(event.step, Step::Line)
+            && is_in_signature
+                .as_ref()
+                .is_some_and(|is_in| is_in(&event.location))
+        {
+            continue;
+        }
         let (file, line) = (
             launch.sources.file_name(&event.location),
             event.location.line,
@@ -78,6 +89,26 @@ pub fn of(launch: &Outcome) -> Vec<Visit<'_>> {
         }
     }
     visits
+}
+
+/// Whether a place is in the signature of a Rust kernel that starts at `entry`.
+fn in_signature<'a>(launch: &Outcome, entry: &'a Location) -> impl Fn(&Location) -> bool + 'a {
+    let text = launch.sources.text(entry).unwrap_or_default();
+    let mut lines = text
+        .lines()
+        .skip((entry.line as usize).saturating_sub(1))
+        .map(str::trim)
+        .peekable();
+    let is_rust = lines
+        .peek()
+        .is_some_and(|line| line.starts_with("#[") || line.contains("fn "));
+    let len = lines
+        .position(|line| line.ends_with('{'))
+        .filter(|_| is_rust)
+        .map_or(0, |last| last + 1);
+    move |place| {
+        place.file == entry.file && (entry.line..entry.line + len as u32).contains(&place.line)
+    }
 }
 
 impl<'a> Visit<'a> {

@@ -41,6 +41,7 @@ pub fn document(launch: &Outcome) -> Value {
     json!({
         "kernel": launch.kernel,
         "written": arrays.map(array).collect::<Vec<Value>>(),
+        "truncated": trace.is_some_and(|trace| trace.truncated),
         "idle": trace.map(|trace| &trace.idle),
     })
 }
@@ -113,6 +114,9 @@ pub fn print(launch: &Outcome, only_block: Option<[u32; 3]>) {
         }
     }
     print_idle(launch, trace, only_block);
+    if trace.truncated {
+        println!("The launch is too large to record whole: only its first part is listed.");
+    }
     if only_block.is_none() {
         println!("--block-idx lists one block's threads, and --thread-idx follows one of them.\n");
     }

@@ -83,7 +83,11 @@ impl Ptx {
     }
 
     fn source(&self, file: &str) -> Option<Cow<'static, str>> {
-        let from_disk = |path: &Path| read_text(path, MAX_SOURCE_BYTES).ok().map(Cow::Owned);
+        // Names are relative to a project, and Cargo runs a test in its own package's folder.
+        let from_above = |start: &Path| {
+            let read = |folder: &Path| read_text(&folder.join(file), MAX_SOURCE_BYTES).ok();
+            start.ancestors().find_map(read).map(Cow::Owned)
+        };
         let known = match &self.0 {
             Origin::Embedded { sources, .. } => sources
                 .iter()
@@ -91,12 +95,10 @@ impl Ptx {
                 .map(|&(_, text)| Cow::Borrowed(text)),
             Origin::Loose { path, sources, .. } => {
                 let given = sources.iter().find(|(name, _)| name == file);
-                let mut folders = path.ancestors().skip(1);
-                (given.map(|(_, text)| Cow::Owned(text.clone())))
-                    .or_else(|| folders.find_map(|folder| from_disk(&folder.join(file))))
+                (given.map(|(_, text)| Cow::Owned(text.clone()))).or_else(|| from_above(path))
             }
         };
-        known.or_else(|| from_disk(Path::new(file)))
+        known.or_else(|| from_above(&std::env::current_dir().ok()?))
     }
 }
 

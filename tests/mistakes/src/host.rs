@@ -3,7 +3,7 @@
 use mistaken_kernels::launches::double;
 use mistaken_kernels::values::copy;
 use warplab_runtime::sim::Kind::{StreamRace, UninitializedRead};
-use warplab_runtime::{Error, Result, Shape};
+use warplab_runtime::{Device, DeviceChoice, Error, Options, Result, Shape};
 
 use crate::support::*;
 
@@ -45,4 +45,28 @@ fn result_read_before_the_kernel_ends() -> Result {
     transfer.synchronize()?;
     assert_eq!(result.as_slice()?, doubled(64));
     Ok(())
+}
+
+#[test]
+fn the_host_races_with_a_stream_also_while_launches_are_recorded() -> Result {
+    let mut options = Options::default();
+    (options.device, options.keep_outcomes) = (DeviceChoice::Sim, true);
+    let device = Device::with_options(PTX, &options)?;
+    let races = |error: Option<Error>| matches!(error, Some(Error::Findings(race)) if race.findings()[0].kind == StreamRace);
+    let stream = device.stream()?;
+    let (mut a, mut out) = (device.upload(&ramp(64))?, device.output(64)?);
+    let mut result = device.pinned(&[0.0; 64])?;
+
+    stream.launch(double, Shape::new(1, 64), (&a, &mut out))?;
+    stream.download(&out, &mut result, 0..64)?;
+    assert!(races(out.download().err()));
+    assert!(races(a.upload(&ramp(64)).err()));
+    assert!(races(result.as_slice().err()));
+    assert!(races(result.write(63, &[1.0]).err()));
+    // Two readers do not race.
+    a.check(&ramp(64))?;
+
+    stream.record()?.synchronize()?;
+    assert_eq!(result.as_slice()?, doubled(64));
+    a.upload(&ramp(64))
 }

@@ -9,7 +9,7 @@ use warplab_runtime::{
     render,
 };
 
-const PTX: Ptx = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
+pub const PTX: Ptx = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
 
 pub fn simulator() -> Device {
     simulator_of(PTX, 0)
