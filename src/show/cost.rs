@@ -45,8 +45,8 @@ const CAUSES: [Cause; 8] = [
         words: |c| {
             let each = |sectors: u64| sectors as f64 / requests(c).max(1) as f64;
             format!(
-                "uncoalesced global access: {:.1} sectors a request, where {:.1} would do. Give \
-                 neighbouring threads neighbouring elements",
+                "uncoalesced global access: {:.1} sectors a request, where {:.1} would do. Make \
+                 each load or store of a warp cover one aligned stretch of memory, with no gaps",
                 each(sectors(c).0),
                 each(sectors(c).1)
             )

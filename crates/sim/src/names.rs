@@ -3,8 +3,14 @@
 use crate::Element;
 use crate::ptx::Variable;
 
+/// The one symbol behind every use of dynamic shared memory in Rust.
+const DYNAMIC_SHARED: &str = "_Zcuda_std_dyn_shared";
+
 /// The name that a variable has in the source.
 pub(crate) fn of_variable(variable: &Variable) -> String {
+    if variable.name == DYNAMIC_SHARED {
+        return "dynamic_shared()".to_owned();
+    }
     let note = variable.note.name.as_deref();
     let name = note.or_else(|| last_component(&variable.name));
     name.unwrap_or(&variable.name).to_owned()

@@ -105,13 +105,17 @@ fn status() -> Result<ExitCode, Error> {
 }
 
 fn refresh(folders: &[&str]) -> Result<(), Error> {
-    let crates = match folders {
+    let mut crates = match folders {
         [] => KernelCrate::find_all(".")?,
-        named => named
-            .iter()
-            .map(|folder| KernelCrate::new(".", folder))
-            .collect::<Result<_, _>>()?,
+        _ => Vec::new(),
     };
+    for folder in folders {
+        // A crate that has been built before knows the project that it belongs to.
+        match KernelCrate::find_all(folder)? {
+            found if found.is_empty() => crates.push(KernelCrate::new(".", folder)?),
+            found => crates.extend(found),
+        }
+    }
     for kernels in crates {
         kernels
             .load()?
