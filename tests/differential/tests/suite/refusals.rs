@@ -1,0 +1,125 @@
+//! What cannot work is a compile error at the user's line, and a rust-cuda crate builds as it is.
+
+use std::fs;
+
+use warplab_runtime::{Ptx, Shape, Untyped};
+use warplab_toolchain::{Compiled, Error, compile};
+
+/// Builds a crate whose `lib.rs` is `source`, and checks that its folder is left as it was.
+fn build(source: &str) -> Result<Compiled, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    let manifest = "[package]\nname = \"k\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n\
+                    [lib]\npath = \"lib.rs\"\ncrate-type = [\"cdylib\", \"rlib\"]\n\n[dependencies]\ncuda_std = \"0.2\"\n";
+    let files = [("Cargo.toml", manifest), ("lib.rs", source)];
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let compiled = compile(folder.path(), &Default::default());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), files.len());
+    for (name, text) in files {
+        assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), text);
+    }
+    compiled
+}
+
+/// A crate with `items` on line 2, and a kernel whose `body` is line 4.
+fn source(items: &str, body: &str) -> String {
+    format!(
+        "#![no_std] #![feature(thread_local, platform_intrinsics, repr_simd, bench_black_box)]\n{items}\n\
+         #[cuda_std::kernel] pub unsafe fn k(out: *mut usize) {{\n{body}\n}}\n"
+    )
+}
+
+macro_rules! refused {
+    ($($name:ident: $items:literal, $body:literal => line $line:literal, $reason:literal;)*) => {$(
+        #[test]
+        #[ignore = "needs the kernel toolchain"]
+        fn $name() {
+            let Err(Error::Compile(error)) = build(&source($items, $body)) else {
+                panic!("it was not refused as a compile error");
+            };
+            assert!(error.contains($reason) && error.contains(concat!("lib.rs:", $line)), "{error}");
+            assert!(!error.contains("panicked") && !error.contains("signal"), "{error}");
+        }
+    )*};
+}
+
+refused! {
+    a_function_that_nothing_defines:
+        "extern \"C\" { fn getpid() -> usize; }", "*out = getpid();"
+        => line 4, "`getpid` is declared, but not defined";
+    a_static_that_nothing_defines:
+        "extern \"C\" { static environ: usize; }", "*out = environ;"
+        => line 4, "`environ` is declared, but not defined";
+    inline_ptx_that_is_wrong:
+        "", "core::arch::asm!(\"mov.u99 %r1, 0;\");" => line 4, "ptxas rejects";
+    an_instruction_of_a_newer_gpu:
+        "", "core::arch::asm!(\"cp.async.wait_all;\");" => line 4, "sm_80";
+    a_cycle_of_statics:
+        "struct Ring(usize, &'static Ring); static A: Ring = Ring(1, &B); static B: Ring = Ring(2, &A);",
+        "*out = &A as *const _ as usize;" => line 2, "refers to itself";
+    a_shared_static_with_a_value:
+        "#[cuda_std::address_space(shared)] static mut S: usize = 7;", "S += *out; *out = S;"
+        => line 2, "cannot have an initial value";
+    a_static_that_refers_to_shared_memory:
+        "#[cuda_std::address_space(shared)] static mut S: usize = 0; static mut R: &usize = unsafe { &S };",
+        "*out = &R as *const _ as usize;" => line 2, "refers to shared memory";
+    too_much_constant_memory:
+        "#[cuda_std::address_space(constant)] static T: [usize; 8193] = [1; 8193];", "*out = T[*out];"
+        => line 2, "64 KiB";
+    a_thread_local:
+        "#[thread_local] static mut N: usize = 0;", "N += 1; *out = N;" => line 2, "thread-local";
+    simd:
+        "#[repr(simd)] struct V(usize, usize); extern \"platform-intrinsic\" { fn simd_add<T>(a: T, b: T) -> T; }",
+        "*out = simd_add(V(*out, 1), V(2, 3)).0;" => line 4, "`simd_add`";
+    the_standard_library:
+        "extern crate std;", "" => line 2, "a GPU has no `std`";
+    a_newer_rust:
+        "", "let Some(x) = (*out).checked_add(1) else { return }; *out = x;" => line 4, "Rust 1.63";
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn what_no_kernel_reaches_is_no_error() {
+    let items = "pub struct Ring(&'static Ring); pub static A: Ring = Ring(&A);";
+    let ptx = build(&source(items, "*out = core::hint::black_box(6) * 7;"))
+        .unwrap()
+        .ptx;
+    assert!(ptx.contains("mul.lo"), "`black_box` hid nothing:\n{ptx}");
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn a_rust_cuda_crate_builds_unchanged_and_runs() {
+    let source = r#"
+        #![cfg_attr(target_os = "cuda", no_std, feature(register_attr), register_attr(nvvm_internal))]
+        use cuda_std::{prelude::*, shared_array};
+
+        unsafe fn reversed<T: Copy, const N: usize>(value: T) -> T {
+            let (tile, i) = (shared_array![T; N], thread::thread_idx_x() as usize);
+            *tile.add(i) = value;
+            thread::sync_threads();
+            *tile.add(N - 1 - i)
+        }
+
+        #[kernel]
+        #[allow(improper_ctypes_definitions, clippy::missing_safety_doc)]
+        pub unsafe fn reverse(a: &[f32], scale: (f32, f32, f32), out: *mut f32) {
+            let i = thread::index_1d() as usize;
+            *out.add(i) = reversed::<f32, 4>(a[i]) * scale.2 + reversed::<u8, 4>(i as u8) as f32;
+        }"#;
+    let ptx = Ptx::from_text("k.ptx", &build(source).unwrap().ptx);
+    warplab_runtime::test(ptx, |device| {
+        let (a, mut out) = (
+            device.upload(&[1f32, 2.0, 3.0, 4.0])?,
+            device.output::<f32>(4)?,
+        );
+        let mut arguments = Untyped::default();
+        arguments.buffer(&a);
+        arguments.value(a.len());
+        arguments.bytes(&[10f32.to_le_bytes(); 3].concat());
+        arguments.buffer_mut(&mut out);
+        device.launch_untyped("reverse", Shape::new(1, 4), &arguments)?;
+        out.check(&[43.0, 32.0, 21.0, 10.0]).map(drop)
+    });
+}
