@@ -52,7 +52,10 @@ impl RunReport {
         let differs = self
             .checked()
             .is_some_and(|c| c.comparison.mismatch.is_some());
-        differs || self.is_wrong || self.fault.is_some() || !self.outcomes.iter().all(Outcome::passed)
+        differs
+            || self.is_wrong
+            || self.fault.is_some()
+            || !self.outcomes.iter().all(Outcome::passed)
     }
 
     pub fn passed(&self) -> bool {

@@ -50,7 +50,7 @@ impl<O: Operation> Rung<O> {
                  other's work: use a {axes}-D block",
                 ["x index", "x and y indices"][axes - 1]
             ),
-            Blocks::Warps if block.0[1..] != [1, 1] || block.0[0] % 32 != 0 => {
+            Blocks::Warps if block.0[1..] != [1, 1] || !block.0[0].is_multiple_of(32) => {
                 format!("works in whole warps: use a 1-D block of a multiple of 32, not {block}")
             }
             _ if u64::from(shape.grid[0]) * u64::from(block.0[0]) > 1 << 32 => {
