@@ -188,6 +188,7 @@ fn examined(steps: &[Step], registers: usize) -> Vec<bool> {
                     comes_from[result].extend(virtuals_of(sources.iter().copied()));
                 }
             }
+            (Role::Merge, _) => {}
             (_, Action::Store(_)) => pending.extend(virtuals_of(sources[..1].iter().copied())),
             _ => pending.extend(virtuals_of(step.sources())),
         }

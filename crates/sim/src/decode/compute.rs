@@ -52,12 +52,11 @@ impl<'a> Lowering<'a, '_> {
         (step.modifiers, step.flops) = (form.modifiers, form.flops);
         step.cost = if form.vectorized { 1 } else { 32 };
         // With these a compiler packs a struct's bytes, padding and all, into the words that it copies.
-        if matches!(
-            &*instruction.mnemonic,
-            "prmt.b32" | "cvt.u32.u16" | "cvt.u16.u32"
-        ) {
-            step.role = Role::Rearrange;
-        }
+        step.role = match &*instruction.mnemonic {
+            "cvt.u32.u16" | "cvt.u16.u32" => Role::Rearrange,
+            "prmt.b32" => Role::Merge,
+            _ => Role::Other,
+        };
         Ok(())
     }
 

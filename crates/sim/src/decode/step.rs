@@ -37,6 +37,8 @@ pub(super) enum Role {
     Copy,
     /// It moves its sources' bits without looking at them.
     Rearrange,
+    /// It joins bytes of several sources, so a use of its result may be a use of none of one source.
+    Merge,
     /// A call that does not come back, as far as one can tell.
     DeadEnd,
 }
