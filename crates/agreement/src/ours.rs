@@ -39,19 +39,19 @@ pub fn run(repository: &Path, options: &Options) -> Result<Vec<(Probe, Outcome)>
             if !run.passed() {
                 return Err(format!("`{}` fails its own check", about.name).into());
             }
+            let output = run.job.output()?;
+            let rounds = values == Values::Any && output.dtype == "f32";
             let mut code = run.job.size().to_string();
             for launch in &run.outcomes {
                 code += &instructions(modules, &launch.kernel);
                 // The shape may follow the device, and it decides the order of a sum.
-                if values == Values::Any {
+                if rounds {
                     code += &format!("{:?} {:?}\n", launch.shape.grid, launch.shape.block);
                 }
             }
             if values == Values::Any && code.split(' ').any(is_float_atomic) {
                 continue;
             }
-            let output = run.job.output()?;
-            let rounds = values == Values::Any && output.dtype == "f32";
             let inexact = rounds
                 && [" mul.f32", ".approx.", ".full."]
                     .iter()
