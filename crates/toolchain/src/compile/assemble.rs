@@ -9,11 +9,25 @@ use std::path::Path;
 /// The other kernels of such a module run, and a launch of this one is refused with the same reason.
 const TOO_MUCH_SHARED: &str = "uses too much shared data";
 
+/// Arrays that ptxas lets pass: it leaves the stack to the driver, and counts the others in 32 bits.
+const CEILINGS: [(&str, u64, &str); 3] = [
+    (
+        ".local",
+        512 << 10,
+        "a thread's stack holds at most 512 KiB",
+    ),
+    (".shared", 1 << 30, "a kernel may declare at most 48 KiB"),
+    (".const", 1 << 30, "a module may declare at most 64 KiB"),
+];
+
 /// Fails unless ptxas accepts `ptx`. `cache` remembers the modules that it has accepted.
 pub fn check(ptx: &str, slot: &Slot, cache: &Path, checked_in: bool) -> Result<()> {
     let accepted = cache.join(Hash::default().add(ptx).add([checked_in.into()]).finish());
     if accepted.exists() {
         return Ok(());
+    }
+    if let Some(error) = oversized(ptx) {
+        return Err(Error::Compile(error));
     }
     let target = ptx
         .lines()
@@ -53,18 +67,45 @@ pub fn check(ptx: &str, slot: &Slot, cache: &Path, checked_in: bool) -> Result<(
     files::write(&accepted, "").map(drop)
 }
 
+/// The name and the bytes of the array that a line declares in `space`.
+fn array<'a>(line: &'a str, space: &str) -> Option<(&'a str, u64)> {
+    let (_, rest) = line.split_once(space)?;
+    let (head, rest) = rest.strip_prefix(" .align")?.split_once('[')?;
+    let bytes = rest.split(']').next()?.parse().ok()?;
+    Some((head.split_whitespace().last()?, bytes))
+}
+
+fn oversized(ptx: &str) -> Option<String> {
+    let lines: Vec<&str> = ptx.lines().collect();
+    CEILINGS.iter().find_map(|&(space, ceiling, limit)| {
+        let mut arrays = lines.iter().filter_map(|line| array(line, space));
+        let (name, bytes) = arrays.find(|&(_, bytes)| bytes > ceiling)?;
+        let is_use = |line: &&str| mentions(line, name) && array(line, space).is_none();
+        Some(format!(
+            "error: this code needs {bytes} bytes of {} memory, but {limit}{}\n\
+             help: keep a large array in a buffer, and pass that to the kernel",
+            &space[1..],
+            arrow(&lines, lines.iter().position(is_use))
+        ))
+    })
+}
+
+fn mentions(line: &str, name: &str) -> bool {
+    let mut words = line.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
+    words.any(|word| word == name)
+}
+
 /// Whether the module has an outside symbol that the driver may lack, or may exceed a memory's size.
 fn may_not_link(ptx: &str, checked_in: bool) -> bool {
     const SUPPLIED: [&str; 5] = [" malloc", " free", " vprintf", " __assertfail", "[];"];
     let bytes_in = |space| -> u64 {
-        let arrays = ptx.lines().filter(|line| line.contains(space));
-        let size = |line: &str| line.split(['[', ']']).nth(1)?.parse::<u64>().ok();
-        arrays.filter_map(size).sum()
+        let arrays = ptx.lines().filter_map(|line| array(line, space));
+        arrays.map(|(_, bytes)| bytes).sum()
     };
     let mut outside = ptx.lines().filter(|line| line.starts_with(".extern "));
     outside.any(|line| !SUPPLIED.iter().any(|name| line.ends_with(name)))
-        || bytes_in(".const .align") > 60 << 10
-        || !checked_in && bytes_in(".shared .align") > 44 << 10
+        || bytes_in(".const") > 60 << 10
+        || !checked_in && bytes_in(".shared") > 44 << 10
 }
 
 /// One line of ptxas's, such as `ptxas check.ptx, line 7; error   : Unknown modifier '.u99'`.
@@ -72,12 +113,8 @@ fn explain(printed: &str, ptx: &str) -> Option<String> {
     let (head, message) = printed.split_once(": ")?;
     let name = message.split('\'').nth(1).unwrap_or_default();
     let lines: Vec<&str> = ptx.lines().collect();
-    let mentions = |line: &str| {
-        let mut words = line.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c));
-        words.any(|word| word == name)
-    };
     let (text, index) = if message.starts_with("Unresolved extern") {
-        let is_use = |line: &&str| line.starts_with('\t') && mentions(line);
+        let is_use = |line: &&str| line.starts_with('\t') && mentions(line, name);
         let text = format!("`{name}` is declared, but not defined: a GPU has no C library to link");
         (text, lines.iter().position(is_use))
     } else if head.contains("warning") || head.contains("info") || message.contains("aborted") {
@@ -88,19 +125,16 @@ fn explain(printed: &str, ptx: &str) -> Option<String> {
             .and_then(|(_, rest)| rest.split(';').next());
         let index = match number.and_then(|number| number.parse::<usize>().ok()) {
             Some(number) => number.checked_sub(1),
-            None => (lines.iter())
-                .position(|line| line.contains(".entry ") && mentions(line))
-                .and_then(|entry| (entry..lines.len()).find(|&i| lines[i].contains(".loc\t"))),
+            None => {
+                (lines.iter()).position(|line| line.contains(".entry ") && mentions(line, name))
+            }
         };
         (
             format!("ptxas rejects this code: {}", in_decimal(message)),
             index,
         )
     };
-    let place = index.and_then(|index| place(&lines, index));
-    let place = place
-        .map(|place| format!("\n --> {place}"))
-        .unwrap_or_default();
+    let place = arrow(&lines, index);
     let help = match message.contains("requires .target sm_80") {
         true => "\nhelp: mark the kernel `#[kernel(compute = 80)]`",
         false => "",
@@ -122,16 +156,17 @@ fn in_decimal(message: &str) -> String {
     text
 }
 
-/// The Rust line that the PTX line at `index` came from.
+fn arrow(lines: &[&str], index: Option<usize>) -> String {
+    let place = index.and_then(|index| place(lines, index));
+    place.map_or(String::new(), |place| format!("\n --> {place}"))
+}
+
+/// The Rust line that the PTX line at `index` came from, or else its function's first.
 fn place(lines: &[&str], index: usize) -> Option<String> {
-    let function = lines
-        .get(..=index)?
-        .iter()
-        .rev()
-        .take_while(|line| **line != "{");
-    let location = function
-        .filter_map(|line| line.strip_prefix("\t.loc\t"))
-        .next()?;
+    let is_head = lines.get(index)?.contains(".entry ");
+    let before = (lines[..=index].iter().rev()).take_while(|line| !is_head && **line != "{");
+    let after = lines[index..].iter().take_while(|line| **line != "}");
+    let location = (before.chain(after)).find_map(|line| line.strip_prefix("\t.loc\t"))?;
     let mut numbers = location.split([' ', ',']);
     let declaration = format!("\t.file\t{} \"", numbers.next()?);
     let file = lines
