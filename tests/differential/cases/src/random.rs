@@ -10,25 +10,71 @@ pub fn program_0(a: u64, b: u64, c: u64) -> u64 {
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i16;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as i8;
     let mut table = [a, b, c, !a].map(|x| x as i32);
-    match v2 as u8 % 7 {
-        0 => {
-            v2 = (((v2 as i8) >> 3) as i16).min((v0 as i16));
+    let mut mixed = 0u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((v1 as u16) as i64).checked_div(((v0 as i32).checked_add(1_i32).unwrap_or(3) as i64)).unwrap_or(3).wrapping_abs().wrapping_mul(35184372088832_i64).wrapping_sub(56_i64).rotate_left(8) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as u16) | 53_u16) as u32).checked_div(8388607_u32).unwrap_or(3).wrapping_add((-46_i8 as u32)) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match ((((v3 as u16).wrapping_mul(63_u16).wrapping_mul(40_u16).wrapping_add((-85_i8 as u16)) as u32).abs_diff(9_u32) as u32) as u16) { x if x > (0x5dcd_u16) => 74_u16, x => x }) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (((((((v2 as i8).wrapping_mul(4_i8) as i32) << 5) | (-102_i8 as i32)) as i8) | ((v2 as i32).wrapping_sub(65536_i32) as i8)) as u8) { x if x > (0x4_u8) => 64_u8, x => x }) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((v3 as i32).wrapping_sub((65536_i32)).abs_diff(1_i32) as i32).wrapping_mul((1345772446_i32)) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((match (v0 as u8) { x if x == 3_u8 => 64_u8, x => x }) as i8) & 113_i8) as i32).wrapping_add(511_i32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v3 as i32) as i16).abs_diff(4_i16) as i16) as i32) >> 12).wrapping_abs().min(118_i32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as u64) as i64).wrapping_sub(1_i64) >> 56).wrapping_add(268435455_i64) & 4294967295_i64) as i16).rotate_left(4) as u16 as u128;
+    static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
+    let (mut at, stride) = (v0 as u64, 1_i8 as u64);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u64::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(u64::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    #[inline(never)]
+    fn fill(cells: &mut [i32], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
+    let mut cells = [0; 24];
+    fill(&mut cells, a ^ !b);
+    let items = &mut cells[..7 + c as usize % 8];
+    let (mut next0, step0, mut fuel0) = ((0xb517e956_u32), -4_i8 as u32, (v0 as u32 % 7) as u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul(4_u32));
+    'l0: while next0 >= end0 {
+        if fuel0 == 0 { break; }
+        fuel0 -= 1;
+        let i0 = next0;
+        next0 = next0.wrapping_add(step0);
+        table[v0 as usize % 4] = (helper((table[v2 as usize % 4] as u32), (v3 as u32), (-127_i16), (b"warps and blocks"[i0 as usize % 16] as i8), ) as i32);
+    }
+    if ((v3 as i64) <= (v3 as i64)) && ((table[v1 as usize % 4] as u16) != (v2 as u16)) {
+        let (mut next0, step0, mut fuel0) = ((v1 as u32 % 7) as i128, -1_i8 as i128, (v1 as u32 % 7) as u32);
+        let end0 = next0.wrapping_add(step0.wrapping_mul(2_i128));
+        'l0: while next0 != end0 {
+            let i0 = next0;
+            next0 = next0.wrapping_add(step0);
+            if v2 as u8 % 8 == 3 { return v1 as u64; }
         }
-        1 | 5 => {
-            v3 = ((v0 as i8).overflowing_add((v0 as i8)).1 as i8).saturating_add((helper((0x58920f30_u32), (v0 as u32), (-19619_i16), (v2 as i8), ) as i8));
-        }
-        2..=3 => {
-            v2 = (((v2 as i16) << 12) << 11);
-        }
-        _ => {
-            v3 = (helper((v2 as u32), (v3 as u32), (-17616_i16), (v0 as i8), ) as i8);
+        v3 = ((v0 as i8).wrapping_shr((table[v2 as usize % 4] as i8) as u32) >> 6);
+    } else {
+        'l0: for i0 in (0..=items.len() - 2).step_by(2) {
+            v2 ^= ((((0x3_u8) | (items[i0] as u8)) as u128).wrapping_mul(((if (v2 as i32) > (i0 as i32) { (0x40_u64) } else { (i0 as u64) }) as u128)) as i16);
+            v2 = (((items[i0..].len() as u64).rotate_left((i0 as u64) as u32).leading_zeros() as u64) as i16);
         }
     }
-    v1 = (if (v3 as u32) <= (0x80000000_u32) { (0xffffffc0_u32) } else { (v0 as u32) }).wrapping_shr((0x80000000_u32).saturating_mul((0x40000000_u32)) as u32);
-    v0 ^= (v0 as u32).wrapping_shl((v1 as u32) as u32).checked_add(((v3 as u32) << 19)).unwrap_or((v0 as u32));
-    v2 ^= (table[v0 as usize % 4] as i16).wrapping_shl((v1 as i16) as u32).wrapping_mul((-31701_i16));
-    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));
-    (all ^ (all >> 64).wrapping_mul(3)) as u64
+    match v0 as u8 % 7 {
+        0 => {
+            v0 = (((0xc0000000_u32).wrapping_neg() as u32) & ((v2 as u32).overflowing_sub((table[v3 as usize % 4] as u32)).1 as u32));
+        }
+        1 | 5 => {
+            v0 = (helper((0x0_u32), (v1 as u32), (v3 as i16), (-16_i8), ) as u32);
+        }
+        2..=3 => {
+            v3 = (if (v2 as u64) == (v1 as u64) { (1_i8) } else { (v0 as i8) }).wrapping_sub((v1 as i8));
+        }
+        _ => {
+            v2 ^= (((helper((0xfffffffe_u32), (v0 as u32), (v1 as i16), (v2 as i8), ) as i32) << 29) as i16);
+        }
+    }
+    v1 ^= (v0 as u32).max((v3 as u32)).wrapping_mul((0x3957974b_u32));
+    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
+    items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_1(a: u64, b: u64, c: u64) -> u64 {
@@ -39,25 +85,43 @@ pub fn program_1(a: u64, b: u64, c: u64) -> u64 {
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i8;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as i64;
     let mut table = [a, b, c, !a].map(|x| x as i64);
-    match v1 as u8 % 7 {
-        0 => {
-            v1 = (32_i128).checked_rem((0_i128)).unwrap_or((-64_i128)).wrapping_mul((v2 as i128));
-        }
-        1 | 5 => {
-            v0 ^= ((0x48ca6cc715fd1c94_u64).wrapping_shl((v1 as u64) as u32).leading_zeros() as u64);
-        }
-        2..=3 => {
-            v3 = (((table[v0 as usize % 4] as i32) | (v0 as i32)).wrapping_shl((helper((0xa5bf7a5877693d42_u64), (v3 as i128), (-2_i8), (-1152571837629437692_i64), ) as i32) as u32) as i64);
-        }
-        _ => {
-            v2 = ((v2 as i8).count_ones() as i8).checked_rem((v1 as i8).wrapping_shl((v1 as i8) as u32)).unwrap_or((v2 as i8));
-        }
+    let mut mixed = 0u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v1 as u16) as u32).wrapping_add(255_u32) >> 26) as i16) >> 3) as u8).wrapping_add(123_u8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((((v3 as u64) as u32) >> 14) << 10) as i8).wrapping_mul((-128_i8)) as i128).rotate_left(38).wrapping_add(((((v0 as u16) as u64) ^ 85_u64) as i128)) as u64) << 51) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v1 as u8).rotate_left(7) >> 5) as u16).checked_mul((0xa5d6_u16)).unwrap_or(3) as i128).rotate_left(101) & 12_i128) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (32_u16.wrapping_sub(((v2 as i32).checked_div(262144_i32).unwrap_or(3) as u16).wrapping_sub((((v2 as u64).wrapping_mul((0xedae17fcc30e7403_u64)).abs_diff((-64_i8 as u64)) as u64).wrapping_sub(8589934592_u64) as u16))) as u32) { x if x < ((v0 as i16).wrapping_abs() as u32) => 511_u32, x => x }) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v2 as i8) as u32) << 22) >> 25).checked_mul((0x37a3cab3_u32)).unwrap_or(3) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v1 as i16) as f64 as i16).wrapping_mul(11_i16) as f32 as i32).wrapping_add(32_i32) as u64) | (((v0 as u16) << 12) as u64)) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i32).wrapping_mul(4095_i32).wrapping_sub(512_i32) as i32) << 2) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v2 as i32) as i128).rotate_left(24) as i16) ^ (-7_i8 as i16)) as u64).wrapping_add(60_u64) as i64).wrapping_sub((-41_i8 as i64)) as u64 as u128;
+    static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
+    let (mut at, stride) = (u128::MIN + (v2 as u32 % 7) as u128, -1_i8 as u128);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u128::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    #[inline(never)]
+    fn fill(cells: &mut [i64], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
+    let mut cells = [0; 24];
+    fill(&mut cells, a ^ !b);
+    let items = &mut cells[..[2, 3, 24, 11][c as usize % 4]];
+    v1 ^= ((v3 as i128).wrapping_sub((v2 as i128)) & (v0 as i128));
+    'l0: for i0 in (items.len() / 2..items.len() - 1) {
+        v3 ^= (v0 as i64).wrapping_mul((items[i0] as i64)).wrapping_mul((v3 as i64).saturating_sub((i0 as i64)));
+        v2 = (((v0 as i8).overflowing_mul((i0 as i8)).1 as i8) << 3);
     }
-    v2 ^= ((v0 as i16).wrapping_add((v3 as i16)) as i8).wrapping_mul((v2 as i8));
-    v0 = ((helper((v1 as u64), (v0 as i128), (64_i8), (v3 as i64), ) as u64) | ((v2 as u64).trailing_zeros() as u64));
-    v2 ^= ((v1 as i8).min((v3 as i8)) | (v0 as i8));
-    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));
-    (all ^ (all >> 64).wrapping_mul(3)) as u64
+    let (mut next0, step0, mut fuel0) = ((v0 as u32 % 7) as u32, 4_u32, 3_u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul(4_u32));
+    'l0: while next0 > end0 {
+        if fuel0 == 0 { break; }
+        fuel0 -= 1;
+        let i0 = next0;
+        next0 = next0.wrapping_add(step0);
+        v1 ^= ((i0 as i128).overflowing_sub((v0 as i128)).1 as i128).wrapping_add(((b"warps and blocks"[i0 as usize % 16] as i128) >> 47));
+    }
+    v1 = (v2 as i128).saturating_sub((-7_i128)).wrapping_add(((v0 as i128) | (85070591730234615865843651857942052864_i128)));
+    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
+    items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_2(a: u64, b: u64, c: u64) -> u64 {
@@ -68,16 +132,41 @@ pub fn program_2(a: u64, b: u64, c: u64) -> u64 {
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i32;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as i32;
     let mut table = [a, b, c, !a].map(|x| x as i8);
-    v2 ^= (helper((0xffc0_u16), (v0 as u32), (v1 as i32), (v0 as i32), ) as i32).saturating_add(((v3 as i32) << 13));
-    v1 = ((table[v1 as usize % 4] as u8).wrapping_sub((v0 as u8)) as u32).min((table[v1 as usize % 4] as u32).wrapping_mul((v1 as u32)));
-    if (0x41_u8).rotate_left((v3 as u8) as u32) <= (v2 as u8) {
-        table[v2 as usize % 4] = (helper((v3 as u16), (0xfffffffe_u32), (v0 as i32), (127_i32), ) as i8);
-    } else {
-        v3 = (((v0 as i32).swap_bytes() as i32) << 20);
+    let mut mixed = 0u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v3 as i64).abs_diff(((v0 as u32).wrapping_sub((-104_i8 as u32)) as i64)) as i64) as i128).wrapping_mul((((v0 as i32) & 256_i32) as i128)).checked_div(((v3 as i16).wrapping_sub((8068_i16)) as i128)).unwrap_or(3).min(46_i128) as i8).wrapping_add(((v2 as u8).wrapping_mul(34_u8) as i8)) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v3 as u16).min(1_u16) as u16) >> 13).rotate_left(5).checked_mul(511_u16).unwrap_or(3) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((v0 as u16) >> 5).wrapping_mul(3_u16).wrapping_add(1_u16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (v0 as u16).checked_add(102_u16).unwrap_or(3).wrapping_add(1_u16).wrapping_mul(91_u16).wrapping_sub((-23_i8 as u16)) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v0 as u8).wrapping_mul(1_u8) | ((v0 as u32).rotate_left(15) as u8)) as u64) & 70368744177663_u64).min(53_u64).wrapping_mul(13_u64) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((match (v1 as u16) { x if x > (-17_i8 as u16) => 511_u16, x => x }).rotate_left(12) & 75_u16).wrapping_sub(63_u16) >> 15) as u128) >> 53) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (((v0 as u8) as u32).wrapping_sub(536870912_u32) as i8).wrapping_mul(63_i8) { x if x == ((((v3 as i32) as i64).abs_diff((-7_i64)) as i64) as i8) => 1_i8, x => x }).checked_div(113_i8).unwrap_or(3).wrapping_add(105_i8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v3 as u8).abs_diff((-113_i8 as u8)) as u8) as u32).wrapping_sub((v0 as u32).min(134217728_u32)) as i128).checked_rem(158456325028528675187087900671_i128).unwrap_or(3).wrapping_mul(127_i128).wrapping_add(151115727451828646838272_i128) as u128 as u128;
+    static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
+    let (mut at, stride) = (v3 as i64, 5_i8 as i64);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i64::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i64::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i64::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    #[inline(never)]
+    fn fill(cells: &mut [i8], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
+    let mut cells = [0; 24];
+    fill(&mut cells, a ^ !b);
+    let items = &mut cells[..(c as usize).clamp(3, 17)];
+    v2 = (-1073741824_i32).wrapping_add((v2 as i32)).checked_sub(((v1 as i32) & (v3 as i32))).unwrap_or((-32_i32));
+    v0 ^= (((v3 as i128) << 59) as u16).checked_div(((0x1ecd_u16) ^ (v0 as u16))).unwrap_or((v0 as u16));
+    v2 = ((helper((v2 as u16), (0xffffff81_u32), (-32_i32), (table[v0 as usize % 4] as i32), ) as i128) as i32);
+    'l0: for i0 in (0..=items.len() - 2).rev() {
+        'l1: for i1 in (0..=items.len() - 2) {
+            v1 = (((items[i1..].len() as u32) << 31) >> 24);
+            if ((items[i0] as i64).swap_bytes() as i64) != (table[v3 as usize % 4] as i64) { break 'l1; }
+        }
     }
-    table[v0 as usize % 4] = ((-84_i8) | (v2 as i8)).max((v0 as i8));
-    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));
-    (all ^ (all >> 64).wrapping_mul(3)) as u64
+    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
+    items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_3(a: u64, b: u64, c: u64) -> u64 {
@@ -88,16 +177,73 @@ pub fn program_3(a: u64, b: u64, c: u64) -> u64 {
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i16;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as u16;
     let mut table = [a, b, c, !a].map(|x| x as i32);
-    'l0: for i0 in 0u32..v0 as u32 % 7 {
-        'l1: for i1 in 0u32..2 {
-            if ((0x42_u8).wrapping_neg() as u8) > (v2 as u8) { break 'l0; }
+    let mut mixed = 0u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v0 as u16).wrapping_add(((v0 as i8).wrapping_add(41_i8) as u16)) as u32) << 2) << 30) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((1237940039285380274899124224_u128.wrapping_sub(18446744073709551616_u128.wrapping_sub((v0 as u128))) as u64) >> 22) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (((((v3 as i64) >> 20) as i8) >> 5) as i8).wrapping_mul(8_i8).wrapping_neg() { x if x < 8_i8 => 24_i8, x => x }) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (32_u16.wrapping_sub((v3 as u16)) as u128).wrapping_mul((-25_i8 as u128)).wrapping_mul(26_u128) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v1 as i64).wrapping_mul(((v1 as i16).wrapping_sub((1_i16)) as i64)) as i16).rotate_left(4) as i32).wrapping_abs().wrapping_mul(2_i32) | (-29_i8 as i32)).wrapping_sub(4194304_i32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v0 as i16).checked_mul((127_i16)).unwrap_or(3) as i16).checked_add((-19_i8 as i16)).unwrap_or(3) as i64) & 288230376151711744_i64).abs_diff(127_i64) as i64) as f64 as i16).wrapping_add(7_i16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((match ((v1 as u128) as u64).wrapping_mul(268435456_u64) { x if x < 144115188075855872_u64 => 84_u64, x => x }) >> 31) as u32) >> 5) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as i64) as u32) << 17) >> 17) >> 16).wrapping_sub((0x80000001_u32)).wrapping_add((0x0_u32)) as u32 as u128;
+    static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
+    let (mut at, stride) = (u32::MIN + 2_u32, -1_i8 as u32);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(u32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    #[inline(never)]
+    fn fill(cells: &mut [i32], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
+    let mut cells = [0; 24];
+    fill(&mut cells, a ^ !b);
+    let items = &mut cells[..(c as usize).clamp(4, 11)];
+    v3 ^= (table[v0 as usize % 4] as u16).wrapping_add((v0 as u16)).wrapping_mul((v2 as u16));
+    v0 = ((v1 as i128) & (v3 as i128)).rotate_left(((-109254029767377051816093201857741764788_i128) | (87510676759723794554560705308004631850_i128)) as u32);
+    match v3 as u8 % 7 {
+        0 => {
+            v2 = (helper((v2 as i128), (v1 as i64), (-255_i16), (0x8000_u16), ) as i16);
+        }
+        1 | 5 => {
+            v2 = (v3 as i16).checked_div((v1 as i16)).unwrap_or((v1 as i16)).rotate_left((v3 as i16) as u32);
+        }
+        2..=3 => {
+            v3 ^= ((v2 as u16).overflowing_add((v1 as u16)).1 as u16).wrapping_mul((if (v2 as i32) > (v1 as i32) { (v2 as u16) } else { (table[v0 as usize % 4] as u16) }));
+        }
+        _ => {
+            v2 = (((v1 as i16) ^ (v1 as i16)) >> 3);
         }
     }
-    v1 ^= ((table[v3 as usize % 4] as i64) ^ (v0 as i64)).wrapping_add((v2 as i64));
-    table[v3 as usize % 4] = ((if (0xffff_u32) >= (v3 as u32) { (-127_i32) } else { (table[v1 as usize % 4] as i32) }) << 19);
-    v3 ^= ((if (-19788_i16) > (v0 as i16) { (v3 as u16) } else { (table[v0 as usize % 4] as u16) }) | (v2 as u16).wrapping_sub((v1 as u16)));
-    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));
-    (all ^ (all >> 64).wrapping_mul(3)) as u64
+    if ((v3 as u16).overflowing_mul((0x67d2_u16)).1 as u16) < (v2 as u16) {
+        match v1 as u8 % 7 {
+            0 => {
+                v2 ^= (v2 as i16).rotate_left((table[v1 as usize % 4] as i16) as u32).wrapping_mul((-32_i16));
+            }
+            1 | 5 => {
+                v3 ^= (((v0 as u8).wrapping_sub((0x6f_u8)).count_ones() as u8) as u16);
+            }
+            2..=3 => {
+                v2 ^= (((v0 as i16) >> 4) | (v3 as i16));
+            }
+            _ => {
+                v2 ^= (((-16384_i16) << 7).overflowing_sub((helper((table[v1 as usize % 4] as i128), (-6226768656138779363_i64), (v3 as i16), (v1 as u16), ) as i16)).1 as i16);
+            }
+        }
+    } else {
+        let (mut next0, step0, mut fuel0) = (4_i8, (v3 as i8), (v1 as u32 % 7) as u32);
+        let end0 = (v1 as u32 % 7) as i8;
+        'l0: while next0 < end0 {
+            if fuel0 == 0 { break; }
+            fuel0 -= 1;
+            let i0 = next0;
+            next0 = next0.wrapping_add(step0);
+            v1 ^= (((b"warps and blocks"[i0 as usize % 16] as i8) & (0_i8)).wrapping_mul((table[v3 as usize % 4] as i8).wrapping_mul((v2 as i8))) as i64);
+            v1 ^= (if (table[v3 as usize % 4] as u16) < (i0 as u16) { ((items.get(i0 as usize).map_or(1, |x| *x) as u32).max((i0.wrapping_add((49_i8)) as u32)) as i64) } else { (table[v1 as usize % 4] as i64) });
+        }
+    }
+    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
+    items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_4(a: u64, b: u64, c: u64) -> u64 {
@@ -108,25 +254,47 @@ pub fn program_4(a: u64, b: u64, c: u64) -> u64 {
     let mut v2 = ((a as u128) << 64 | (c) as u128) as u64;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as u32;
     let mut table = [a, b, c, !a].map(|x| x as i128);
-    v0 = ((helper((v1 as u32), (v0 as u16), (v1 as u64), (v3 as u32), ) as u32) & (table[v3 as usize % 4] as u32));
-    v3 = (((0x40_u32) | (table[v0 as usize % 4] as u32)) >> 27);
-    v0 ^= (if (-64_i8) <= (v0 as i8) { ((v1 as u32) | (v1 as u32)) } else { (v0 as u32) });
-    match v2 as u8 % 7 {
-        0 => {
-            v3 = (if (-4294967296_i64) == (-7457089664770297518_i64) { ((v2 as u32).overflowing_add((0xffff_u32)).1 as u32) } else { (v0 as u32) });
+    let mut mixed = 0u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((match (v3 as i128) { x if x == ((v2 as i8).wrapping_sub((16_i8)) as i128) => 524288_i128, x => x }) & 123_i128).wrapping_add(36893488147419103232_i128) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v3 as u32) as u64).wrapping_sub((-107_i8 as u64)) & 8192_u64) as i8).rotate_left(5) as u16) & (0xfff9_u16)) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v3 as i32) as u64).wrapping_mul(63_u64) as i32).wrapping_sub((((v3 as i32) << 23) as i32)).checked_div(65_i32).unwrap_or(3) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ 120_u128.wrapping_sub(((((v2 as u8) >> 6) as u32).wrapping_add(17_u32) as u128)).wrapping_mul(123_u128).checked_rem((0xffffffffffffffffffffffffffffffff_u128)).unwrap_or(3).wrapping_add(158456325028528675187087900672_u128) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ 123_u64.wrapping_sub((v2 as u64).rotate_left(59)).wrapping_mul((0x4000000000000000_u64)) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((match ((v0 as i16) << 10) { x if x < (-99_i8 as i16) => 1_i16, x => x }).saturating_sub((-32768_i16)) as u16) ^ 2_u16) as f64 as u8).saturating_sub(((match ((v0 as i128) as f64 as u64) { x if x == 4503599627370496_u64 => (-11_i8 as u64), x => x }) as u8)) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((match ((((v0 as i16) as i16).saturating_add(65_i16) as u64) << 3).wrapping_sub(92_u64) { x if x > 112_u64 => 2_u64, x => x }) as f64 as i64) ^ 46_i64) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((524287_u64.wrapping_sub(((((v1 as i32) as u64) ^ 57_u64).abs_diff((-20_i8 as u64)) as u64)).min(((((v3 as i16) as i32) >> 12) as u64)) as u64).rotate_left(18) << 19) as u64 as u128;
+    static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
+    let (mut at, stride) = (v0 as i32, -1_i8 as i32);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    #[inline(never)]
+    fn fill(cells: &mut [i128], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
+    let mut cells = [0; 24];
+    fill(&mut cells, a ^ !b);
+    let items = &mut cells[..9 + c as usize % 1];
+    v3 = ((v1 as i16).checked_add((v3 as i16)).unwrap_or((v0 as i16)).checked_rem((v2 as i16)).unwrap_or((v1 as i16)) as u32);
+    'l0: for i0 in (items.len() / 2..=items.len() - 2).step_by(2) {
+        'l1: for i1 in (i0..=items.len() - 2).step_by(2) {
+            if ((-127_i8).wrapping_sub((items[i1 + 1] as i8)) as i8) != (items[i1 + 1] as i8) { continue 'l1; }
         }
-        1 | 5 => {
-            v1 ^= (v3 as u16).saturating_sub((0xff01_u16)).wrapping_sub((0x8000_u16).wrapping_sub((v0 as u16)));
-        }
-        2..=3 => {
-            v3 ^= (v3 as u32).rotate_right((v1 as u32) as u32).min((v1 as u32));
-        }
-        _ => {
-            v1 ^= ((0x6bc_u16).wrapping_sub((v0 as u16)) ^ ((((v1 as i32) & (table[v1 as usize % 4] as i32)) as u16) as u16));
+        'l1: for i1 in (i0..=items.len() - 2).rev() {
+            v1 ^= (((v0 as u16) | (v1 as u16)) | (items[i1 + 1] as u16));
+            table[v2 as usize % 4] = (((i1 as u64).checked_add((v2 as u64)).unwrap_or((0xffffffffffffffff_u64)) as u16).saturating_mul((table[v2 as usize % 4] as u16).wrapping_shr((v0 as u16) as u32)) as i128);
         }
     }
-    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));
-    (all ^ (all >> 64).wrapping_mul(3)) as u64
+    let (mut next0, step0, mut fuel0) = ((v3 as u32 % 7) as i64, -2_i8 as i64, 2_u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul(3_i64));
+    'l0: while next0 != end0 {
+        let i0 = next0;
+        next0 = next0.wrapping_add(step0);
+        v1 ^= ((i0 as u16).min((items.get(i0 as usize).map_or(1, |x| *x) as u16)).overflowing_add((0x0_u16).min((RAMP.get((i0 as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u16))).1 as u16);
+        v0 ^= (b"warps and blocks"[i0 as usize % 16] as u32).wrapping_sub((v1 as u32)).checked_rem((v1 as u32)).unwrap_or((RAMP.get((i0 as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u32));
+    }
+    v0 = (if (v3 as u16) > (v3 as u16) { (if (v1 as u8) == (0x10_u8) { (v2 as u32) } else { (v1 as u32) }) } else { (table[v1 as usize % 4] as u32) });
+    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
+    items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_5(a: u64, b: u64, c: u64) -> u64 {
@@ -137,17 +305,34 @@ pub fn program_5(a: u64, b: u64, c: u64) -> u64 {
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i32;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as u128;
     let mut table = [a, b, c, !a].map(|x| x as i16);
-    v1 ^= (((v3 as u32).overflowing_add((v2 as u32)).1 as u32) << 23);
-    v0 = (((-65536_i32) >> 10).overflowing_sub((v2 as i32).wrapping_shr((v1 as i32) as u32)).1 as i32);
-    v2 = ((v3 as i32).checked_rem((table[v1 as usize % 4] as i32)).unwrap_or((v1 as i32)).count_ones() as i32);
-    if (v0 as i32).checked_rem((v0 as i32)).unwrap_or((-2_i32)) != (v1 as i32) {
-        v3 ^= ((0x7429674b0efc6fabebf25d041f296788_u128).wrapping_add((0x40000000000000000000000000000000_u128)).reverse_bits() as u128);
-        v3 = (v2 as u128).wrapping_sub((v0 as u128)).rotate_right(((table[v2 as usize % 4] as u128) & (0x4eb27aab5f618a633e754e9cdb24653c_u128)) as u32);
-    } else {
-        v1 = ((((8468848881103819794_i64) & (table[v3 as usize % 4] as i64)).wrapping_add((v2 as i64)) as i32) as u32);
-    }
-    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));
-    (all ^ (all >> 64).wrapping_mul(3)) as u64
+    let mut mixed = 0u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v3 as i64).rotate_left(28) as i64) >> 11) as u8).wrapping_add((0xf9_u8)) >> 5) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((v1 as i64).wrapping_mul(8796093022208_i64).wrapping_neg() as i8).wrapping_sub((-16_i8 as i8)).wrapping_sub(29_i8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i64) as u16).checked_mul(109_u16).unwrap_or(3).checked_add((-118_i8 as u16)).unwrap_or(3) >> 3) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v0 as i32) as i8) & 127_i8) as u32) << 1).wrapping_sub((0xffffffe0_u32)).wrapping_mul(1048576_u32).checked_rem(((v2 as i8).wrapping_sub((-69_i8 as i8)) as u32)).unwrap_or(3) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((4503599627370496_u64.wrapping_sub(((((((v0 as u8) as i32).wrapping_abs().abs_diff(1024_i32) as i32) as i64) ^ 68_i64) as u64)) as f64 as u16).wrapping_add(512_u16) ^ 64_u16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (((((v1 as i64).checked_add(((v2 as u8).saturating_add(1_u8) as i64)).unwrap_or(3) as u16).wrapping_mul((-69_i8 as u16)) >> 3) as f64 as i32) ^ (-111_i8 as i32)) { x if x > 524287_i32 => (-89_i8 as i32), x => x }).wrapping_add(125_i32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((v2 as i16) as i16).wrapping_sub(((v3 as u16).min((0x44a4_u16)) as i16)).wrapping_mul((64_i16)).wrapping_sub((((v0 as u64) & 511_u64) as i16)) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((0xa9_u8).wrapping_sub((v2 as u8)) as u8).wrapping_sub((((v3 as u8) & 94_u8) >> 4)) as u16).wrapping_sub(4095_u16) as u16 as u128;
+    static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
+    let (mut at, stride) = (v2 as i16, 1_i8 as i16);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i16::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    #[inline(never)]
+    fn fill(cells: &mut [i16], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
+    let mut cells = [0; 24];
+    fill(&mut cells, a ^ !b);
+    let items = &mut cells[..[3, 3, 24, 11][c as usize % 4]];
+    v0 ^= (v2 as i32).min((table[v1 as usize % 4] as i32)).rotate_left((v0 as i32).min((v2 as i32)) as u32);
+    v0 = ((table[v1 as usize % 4] as i32).wrapping_sub((v1 as i32)) | (716766419_i32));
+    v1 ^= ((helper((v3 as i32), (0xbfffffbf_u32), (-45808176_i32), (0xc0000000000000000000000000000000_u128), ) as u32) & (helper((v3 as i32), (v3 as u32), (v2 as i32), (v0 as u128), ) as u32));
+    v2 ^= (((0xfff9_u16).min((0x764a_u16)) as i32).leading_zeros() as i32);
+    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
+    items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_6(a: u64, b: u64, c: u64) -> u64 {
@@ -158,34 +343,37 @@ pub fn program_6(a: u64, b: u64, c: u64) -> u64 {
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i128;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as u16;
     let mut table = [a, b, c, !a].map(|x| x as i64);
-    if ((helper((v0 as u16), (v3 as u8), (85723857147773856454936462433507498422_i128), (0x62a0_u16), ) as i16) as i128) <= (-127_i128) {
-        v0 = ((0xd9de_u16).checked_mul((v0 as u16)).unwrap_or((0x2_u16)) & ((v1 as u16).reverse_bits() as u16));
-    } else {
-        v1 ^= (v0 as u8).wrapping_mul((v3 as u8)).wrapping_sub((v0 as u8));
-    }
-    v3 ^= ((v1 as u16) << 1).saturating_mul((v1 as u16));
-    if ((v1 as u32) < (v2 as u32)) ^ ((v0 as i64) < (v2 as i64)) {
-        v2 ^= ((v0 as i128) ^ (-64_i128)).wrapping_sub((-18446744073709551616_i128).wrapping_mul((v0 as i128)));
-        v2 = (((v0 as i128) >> 73) >> 124);
-    } else {
-        match v0 as u8 % 7 {
-            0 => {
-                v3 ^= ((table[v2 as usize % 4] as u16).wrapping_mul((v2 as u16)).wrapping_add((0x1_u16).wrapping_sub((0x4000_u16))) as u16);
-            }
-            1 | 5 => {
-                v2 = ((v3 as i128).max((1_i128)) & (v3 as i128));
-            }
-            2..=3 => {
-                v3 ^= ((v0 as u16).wrapping_add((v2 as u16)) >> 5);
-            }
-            _ => {
-                v1 ^= (((((v0 as i8).trailing_zeros() as i8) >> 3) as i128) as u8);
-            }
+    let mut mixed = 0u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v0 as i8).abs_diff(43_i8) as i8) as f64 as u16) >> 8).wrapping_mul((-91_i8 as u16)) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as i32) as f64 as u128) << 6).wrapping_sub(125_u128) as i128).abs_diff((-10_i8 as i128)) as i128).wrapping_mul(89_i128) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v0 as i64) as i64) | (-2_i64)).wrapping_add(137438953471_i64) as i64) & (-1_i64)) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v1 as i32) as u32).saturating_sub(13_u32) as u8).wrapping_sub((v3 as u8).max((-30_i8 as u8))).abs_diff((0xfe_u8)) as u8).wrapping_add(((v1 as i16).wrapping_sub((-116_i8 as i16)) as u8)).wrapping_mul(((v2 as i128).min(124_i128) as u8)).checked_mul((((v1 as u8) << 1) as u8)).unwrap_or(3) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((19_u8.wrapping_sub((((v0 as u8).abs_diff(16_u8) as u8) & (-97_i8 as u8))) as u32) | (0x0_u32)) & (0xffff0000_u32)) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((match ((((v0 as u8) as i32).checked_add(103_i32).unwrap_or(3) as u128).wrapping_sub(((((v1 as u32) as i32) >> 21) as u128)) | 166153499473114484112975882535043071_u128) { x if x == 123_u128 => 32_u128, x => x }) >> 16) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((match ((match (((((v1 as i32) as u32) >> 31) & 15_u32) as i8) { x if x == 67_i8 => 79_i8, x => x }) as i64) { x if x > 94_i64 => 34359738367_i64, x => x }) >> 38) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i8) as i64).wrapping_mul(549755813887_i64).checked_add((-110_i8 as i64)).unwrap_or(3).rotate_left(36).min(2251799813685248_i64) >> 41).wrapping_add(127_i64) as u64 as u128;
+    static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
+    let (mut at, stride) = (i32::MAX - (v2 as u32 % 7) as i32, 1_i8 as i32);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    #[inline(never)]
+    fn fill(cells: &mut [i64], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
+    let mut cells = [0; 24];
+    fill(&mut cells, a ^ !b);
+    let items = &mut cells[..4 + c as usize % 12];
+    table[v2 as usize % 4] = ((if (v0 as i64) < (v0 as i64) { (0xc0000000_u32).checked_sub((v3 as u32)).unwrap_or((table[v3 as usize % 4] as u32)) } else { (0x1_u32) }) as i64);
+    'l0: for i0 in (1..items.len() - 1).rev() {
+        if (-1073741889_i32).wrapping_add((v0 as i32)) >= (65535_i32) { continue 'l0; }
+        'l1: for i1 in (0..items.len() - 1).rev().step_by(3) {
+            v2 = (helper((items[i0] as u16), (i1 as u8), (-81229778986397539618467720872850411051_i128), (items[i0..].len() as u16), ) as i128);
         }
     }
-    v2 ^= (table[v0 as usize % 4] as i128).wrapping_sub((v1 as i128)).max((50019204536268280662082955061691468872_i128));
-    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));
-    (all ^ (all >> 64).wrapping_mul(3)) as u64
+    table[v0 as usize % 4] = ((-1573140478983800181_i64).checked_div((v0 as i64)).unwrap_or((v3 as i64)).swap_bytes() as i64);
+    v0 = ((v0 as u16).rotate_right((v0 as u16) as u32) >> 0);
+    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
+    items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_7(a: u64, b: u64, c: u64) -> u64 {
@@ -196,20 +384,67 @@ pub fn program_7(a: u64, b: u64, c: u64) -> u64 {
     let mut v2 = ((a as u128) << 64 | (c) as u128) as u128;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as i8;
     let mut table = [a, b, c, !a].map(|x| x as i16);
-    v2 = (if (0xcf9f_u16) > (0xffff_u16) { (v3 as u128).wrapping_shr((v1 as u128) as u32) } else { (v1 as u128).checked_rem((v0 as u128)).unwrap_or((0xfffffffffffffffffffffffffffffff9_u128)) });
-    'l0: for i0 in 0u32..v1 as u32 % 7 {
-        table[v1 as usize % 4] = (if (0x2_u64) < (v0 as u64) { (16384_i16) } else { (19052_i16) }).saturating_add((-6589_i16));
-        if ((i0 as u32).wrapping_sub((0x1d58f0e4_u32)) as i64) < (v0 as i64) { continue 'l0; }
+    let mut mixed = 0u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v2 as i16) >> 6).wrapping_sub(63_i16) as i8).wrapping_mul((-27_i8 as i8)) as u16).wrapping_add((((v1 as u64) as i64).wrapping_abs() as u16)).wrapping_mul(4096_u16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v0 as i8) ^ 105_i8) >> 3) as u64) & 1152921504606846975_u64).wrapping_sub((-29_i8 as u64)) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((v1 as i128).wrapping_sub((((v0 as u32) >> 20) as i128)) << 18).rotate_left(49) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v0 as u128) << 82) as u32).wrapping_mul(51_u32) as i16).abs_diff(8191_i16) as i16) as i16).wrapping_sub(108_i16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((match (match (v1 as i32).rotate_left(29) { x if x == 64_i32 => (-56_i8 as i32), x => x }) { x if x > 5_i32 => 77_i32, x => x }) as u32).wrapping_sub(7_u32).abs_diff(8191_u32) as u32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ 13_u64.wrapping_sub(((v1 as i32).wrapping_mul(128_i32).checked_rem(8388608_i32).unwrap_or(3) as u64).rotate_left(58).wrapping_add(((((v3 as u16) as i16).abs_diff((-16385_i16)) as i16) as u64)).wrapping_mul((0x1_u64))) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((v0 as u128).wrapping_mul((0x7f_u128)) as u16).wrapping_sub(((v0 as i16).min(1_i16).rotate_left(1) as u16).wrapping_mul(((v0 as i8).checked_rem((-36_i8 as i8)).unwrap_or(3) as u16))).wrapping_mul(99_u16).max(31_u16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((31_u64.wrapping_sub(((v2 as u128) as u64)).wrapping_add(35184372088832_u64) >> 63).rotate_left(40).abs_diff((0xbfffffbfffffffff_u64)) as u64) as i64) >> 59) as u64 as u128;
+    static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
+    let (mut at, stride) = (v2 as u32, 5_i8 as u32);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(u32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    #[inline(never)]
+    fn fill(cells: &mut [i16], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
+    let mut cells = [0; 24];
+    fill(&mut cells, a ^ !b);
+    let items = &mut cells[..9 + c as usize % 7];
+    v3 = (helper((v1 as i32), (v1 as u32), (v3 as u128), (v1 as i8), ) as i8);
+    v1 = ((0xfffffffe_u32).max((v2 as u32)) >> 22);
+    match v1 as u8 % 7 {
+        0 => {
+            v0 ^= ((v0 as i32).wrapping_neg() as i32).wrapping_mul(((65536_i32) >> 7));
+        }
+        1 | 5 => {
+            v0 ^= ((v0 as i32).wrapping_shl((v2 as i32) as u32).reverse_bits() as i32);
+        }
+        2..=3 => {
+            table[v0 as usize % 4] = ((helper((-65535_i32), (v0 as u32), (table[v2 as usize % 4] as u128), (v0 as i8), ) as u8).wrapping_mul((v2 as u8)) as i16);
+        }
+        _ => {
+            v3 = (v3 as i8).wrapping_add((v0 as i8)).saturating_mul((58_i8));
+        }
     }
-    v3 = ((v0 as i8).overflowing_mul((60_i8)).1 as i8).wrapping_sub((v1 as i8).checked_div((table[v0 as usize % 4] as i8)).unwrap_or((-64_i8)));
-    if ((v2 as u8) >= (0xfe_u8)) || ((v1 as i8) == (v1 as i8)) {
-        v0 ^= (helper((v1 as i32), (v3 as u32), (table[v0 as usize % 4] as u128), (v2 as i8), ) as i32).checked_mul((v1 as i32)).unwrap_or((v0 as i32));
-        v1 = (helper((-1163197824_i32), (v0 as u32), (v1 as u128), (v1 as i8), ) as u32);
-    } else {
-        v3 ^= ((v1 as i32).saturating_mul((v3 as i32)).checked_rem((helper((v3 as i32), (0x40000041_u32), (v1 as u128), (v0 as i8), ) as i32)).unwrap_or((v0 as i32)) as i8);
+    'l0: for i0 in (0_u32..0_u32.saturating_add(3_u32)) {
+        match v1 as u8 % 7 {
+            0 => {
+                v0 ^= (i0 as i32).wrapping_add((v3 as i32)).min((v0 as i32));
+            }
+            1 | 5 => {
+                if (v3 as u8).wrapping_mul((i0 as u8)) <= (v0 as u8) { continue 'l0; }
+            }
+            2..=3 => {
+                v0 = (table[v2 as usize % 4] as i32).max((table[v0 as usize % 4] as i32)).wrapping_shl((i0 as i32) as u32);
+            }
+            _ => {
+                v1 = (((i0 as u32).overflowing_add((i0 as u32)).1 as u32) as u32).wrapping_mul((helper((-65535_i32), (i0.wrapping_add((0xffff0001_u32)) as u32), (v2 as u128), (RAMP.get((i0 as isize).wrapping_sub(u32::MIN as isize) as usize).map_or(1, |x| *x) as i8), ) as u32));
+            }
+        }
+        if ((i0 as u64) == (0xfffffffffffffffe_u64)) && ((v2 as i16) >= (v2 as i16)) {
+            v0 ^= (helper((items.get(i0 as usize).map_or(1, |x| *x) as i32), (i0.wrapping_add((0xffff_u32)) as u32), (v2 as u128), (table[v2 as usize % 4] as i8), ) as i32);
+        } else {
+            if ((-2147483648_i32) >> 23) != (v3 as i32) { continue 'l0; }
+        }
     }
-    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));
-    (all ^ (all >> 64).wrapping_mul(3)) as u64
+    let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
+    items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 cases! {

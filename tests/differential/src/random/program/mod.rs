@@ -5,6 +5,10 @@ use fastrand::Rng;
 
 use crate::operands;
 
+mod chains;
+mod lookups;
+mod loops;
+
 #[derive(Clone, Copy, PartialEq)]
 struct Type {
     bits: u32,
@@ -26,8 +30,8 @@ struct Writer {
     /// The types of `v0`, `v1` and so on.
     variables: Vec<Type>,
     /// The counters in scope are `i0`, `i1` and so on, and their loops `'l0`, `'l1`.
-    loops: usize,
-    /// The element of `table` and the result of `helper`, once they are declared.
+    loops: Vec<loops::Counter>,
+    /// The element of `table` and of `items`, and the result of `helper`, once they are declared.
     element: Option<Type>,
 }
 
@@ -36,7 +40,7 @@ pub fn program(seed: u64) -> String {
     let mut w = Writer {
         rng: Rng::with_seed(seed),
         variables: Vec::new(),
-        loops: 0,
+        loops: Vec::new(),
         element: None,
     };
     w.variables = (0..VARIABLES).map(|_| w.any_type()).collect();
@@ -56,13 +60,17 @@ pub fn program(seed: u64) -> String {
             &format!("let mut v{index} = (({high} as u128) << 64 | ({low}) as u128) as {ty};\n");
     }
     body += &format!("let mut table = [a, b, c, !a].map(|x| x as {element});\n");
+    body += &w.declare_mixed();
+    body += lookups::DECLARE_RAMP;
+    body += &w.neighbours();
+    body += &w.declare_items(element);
     body.extend((0..STATEMENTS).map(|_| w.statement(2)));
     let results: String = (0..VARIABLES)
         .map(|index| format!("v{index} as u128, table[{index}] as u128, "))
         .collect();
     body += &format!(
-        "let all = [{results}].iter().fold(0u128, |all, x| all.rotate_left(11).wrapping_add(*x));\n\
-         (all ^ (all >> 64).wrapping_mul(3)) as u64\n"
+        "let all = [{results}].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));\n\
+         items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)\n"
     );
     let body = braces(&body);
     format!("pub fn program_{seed}(a: u64, b: u64, c: u64) -> u64 {body}\n\n")
@@ -103,7 +111,7 @@ impl Writer {
     fn leaf(&mut self, ty: Type) -> String {
         match self.below(8) {
             0 | 1 => self.literal(ty),
-            2 if self.loops > 0 => format!("(i{} as {ty})", self.below(self.loops)),
+            2 | 4 | 5 if !self.loops.is_empty() => format!("({} as {ty})", self.of_counter()),
             3 if self.element.is_some() => {
                 format!("(table[v{} as usize % 4] as {ty})", self.below(VARIABLES))
             }
@@ -193,30 +201,22 @@ impl Writer {
 
     fn statement(&mut self, depth: u32) -> String {
         let (variable, inner) = (self.below(VARIABLES), depth.saturating_sub(1));
-        match (self.below(14), self.element) {
+        match (self.below(16), self.element) {
             (0 | 1, _) if depth > 0 => {
                 let (yes, no) = (braces(&self.block(inner)), braces(&self.statement(inner)));
                 format!("if {} {yes} else {no}\n", self.condition(1))
             }
-            (2 | 3, _) if depth > 0 => {
-                let end = match self.below(3) {
-                    0 => self.rng.u32(2..5).to_string(),
-                    _ => format!("v{variable} as u32 % 7"),
-                };
-                let index = self.loops;
-                self.loops += 1;
-                let body = braces(&self.block(inner));
-                self.loops -= 1;
-                format!("'l{index}: for i{index} in 0u32..{end} {body}\n")
-            }
+            (2 | 3 | 10 | 11, _) if depth > 0 && self.loops.len() < 2 => self.any_loop(inner),
+            (12 | 13, Some(element)) if !self.loops.is_empty() => self.change_items(element),
             (4, _) if depth > 0 => {
                 let arms: String = ["0", "1 | 5", "2..=3", "_"]
                     .map(|pattern| format!("{pattern} => {}\n", braces(&self.statement(0))))
                     .concat();
                 format!("match v{variable} as u8 % 7 {}\n", braces(&arms))
             }
-            (5..=7, _) if self.loops > 0 => {
-                let (jump, label) = (self.pick(&["break", "continue"]), self.below(self.loops));
+            (5 | 6, _) if !self.loops.is_empty() => {
+                let jump = self.pick(&["break", "continue"]);
+                let label = self.below(self.loops.len());
                 format!("if {} {{ {jump} 'l{label}; }}\n", self.condition(1))
             }
             (8, _) if depth == 0 => {
