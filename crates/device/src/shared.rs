@@ -13,53 +13,29 @@ pub fn array_at<A, Site, const ROWS: u32, const COLS: u32>(_site: Site) -> *mut 
     panic!("`shared!` exists only inside a kernel: launch the kernel that uses it")
 }
 
-/// Declares a shared array, whose size is a `u32` constant.
+/// Declares a shared array, whose size is a `u32` constant or const parameter.
 ///
 /// `shared![f32; 256]` is a [`View1Mut`], and `shared![f32; 16, 16]` a [`View2Mut`](crate::View2Mut).
 /// Findings call it by the name of its `let`. An array of a multiple of 16 bytes suits `load4`.
 /// All calls of a function get the same array, but a generic function has one for each set of arguments.
 #[macro_export]
 macro_rules! shared {
-    (@array $element:ty; $len:expr) => {{
-        type Elements = [$element; { let len: u32 = $len; len as usize }];
-        type Fours = $crate::InFours<{ ::core::mem::size_of::<Elements>() % 16 == 0 }>;
-        $crate::array_at::<$crate::SharedArray<Elements, Fours>, _, 1, 1>(|| ()).cast::<$element>()
-    }};
+    (@array $element:ty; $rows:expr, $cols:expr) => {
+        $crate::array_at::<[$element; 1], _, { $rows }, { $cols }>(|| ()).cast::<$element>()
+    };
     ($element:ty; $len:expr) => {{
-        let (base, len): (*mut $element, u32) = ($crate::shared!(@array $element; $len), $len);
+        let (base, len): (*mut $element, u32) = ($crate::shared!(@array $element; $len, 1), $len);
         // SAFETY: the array has this size, and lives as long as the block.
         #[allow(unused_unsafe)]
         unsafe { $crate::View1Mut::from_raw_parts(base, len) }
     }};
     ($element:ty; $rows:expr, $cols:expr) => {{
         let (base, rows, cols): (*mut $element, u32, u32) =
-            ($crate::shared!(@array $element; { let (rows, cols): (u32, u32) = ($rows, $cols); rows * cols }), $rows, $cols);
+            ($crate::shared!(@array $element; $rows, $cols), $rows, $cols);
         // SAFETY: the array has this size, and lives as long as the block.
         #[allow(unused_unsafe)]
         unsafe { $crate::View2Mut::from_raw_parts(base, rows, cols) }
     }};
-}
-
-/// An array that is aligned to 16 bytes wherever that adds no padding.
-#[repr(C)]
-pub struct SharedArray<Elements, A: Alignment>([A::Type; 0], Elements);
-
-/// Whether an array is a multiple of 16 bytes.
-pub struct InFours<const YES: bool>;
-
-#[repr(align(16))]
-pub struct Sixteen;
-
-pub trait Alignment {
-    type Type;
-}
-
-impl Alignment for InFours<true> {
-    type Type = Sixteen;
-}
-
-impl Alignment for InFours<false> {
-    type Type = ();
 }
 
 /// The block's dynamic shared memory: as many elements as fit in the launch's shared bytes.

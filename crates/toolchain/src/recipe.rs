@@ -19,17 +19,19 @@ pub const HOST: &str = "x86_64-unknown-linux-gnu";
 pub const GPU: &str = "nvptx64-nvidia-cuda";
 
 /// conda-forge's packages, by the folder that they go to.
-pub const PACKAGES: [(&str, &str); 3] = [
+pub const PACKAGES: [(&str, &str); 4] = [
     (
         "rust163",
         "--no-deps rust=1.63.0 rust-std-x86_64-unknown-linux-gnu=1.63.0",
     ),
     ("llvm7", "llvmdev=7.0.1"),
+    // Before 12.8, libnvvm loses the wrap in `x.wrapping_add(1) as i64 * 10`, and 13 drops `sm_70`.
     (
         "cuda",
-        "--no-deps cuda-nvvm-impl=12.2.140 cuda-nvvm-tools=12.2.140 cuda-nvcc-tools=12.2.140 \
-         cuda-cudart-dev_linux-64=12.2.140",
+        "--no-deps cuda-nvvm-impl=12.9.86 cuda-nvvm-tools=12.9.86 cuda-cudart-dev_linux-64=12.9.79",
     ),
+    // As old as the oldest driver that we support.
+    ("ptxas", "--no-deps cuda-nvcc-tools=12.2.140"),
 ];
 
 /// The releases of rust-cuda that the patches apply to.

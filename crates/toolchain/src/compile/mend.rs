@@ -1,7 +1,13 @@
 //! Corrects what NVIDIA's last stages get wrong, which no change to their input reliably avoids.
 
 pub fn mend(ptx: &str) -> String {
-    negations(&rotations(ptx))
+    for_older_drivers(&negations(&rotations(ptx)))
+}
+
+/// libnvvm names its own PTX version, though it uses nothing newer than driver 535 knows.
+/// Our ptxas is that old, and would reject anything else.
+fn for_older_drivers(ptx: &str) -> String {
+    ptx.replace("\n.version 8.8\n", "\n.version 8.2\n")
 }
 
 /// On an H100, `neg.s16` and `abs.s16` of -32768 give +32768 to a `cvt` that widens the result.
@@ -57,5 +63,13 @@ fn a_16_bit_negation_is_done_in_32_bits() {
     assert_eq!(
         negations("\tneg.s16 \t%rs2, %rs1;\n\tmin.s16 \t%rs3, %rs2, 1;\n"),
         "\t{ .reg .b32 %wide; cvt.s32.s16 %wide, %rs1; neg.s32 %wide, %wide; cvt.u16.u32 %rs2, %wide; }\n\tmin.s16 \t%rs3, %rs2, 1;\n"
+    );
+}
+
+#[test]
+fn only_the_version_directive_is_lowered() {
+    assert_eq!(
+        for_older_drivers("// .version 8.8\n\n.version 8.8\n.target sm_70\n"),
+        "// .version 8.8\n\n.version 8.2\n.target sm_70\n"
     );
 }

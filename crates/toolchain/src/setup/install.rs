@@ -22,7 +22,7 @@ pub fn gather_compiler(work: &Work, to: &Path) -> Result<()> {
     let backend = output(work, "backend", HOST);
 
     work.link(
-        &["rust163/bin/cargo", "rust163/bin/rustc", "cuda/bin/ptxas"].map(|file| work.path(file)),
+        &["rust163/bin/cargo", "rust163/bin/rustc", "ptxas/bin/ptxas"].map(|file| work.path(file)),
         &bin,
     )?;
     work.copy(&[backend.join("driver"), backend.join("ptx-build")], &bin)?;

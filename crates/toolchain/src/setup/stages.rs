@@ -11,13 +11,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub fn run(work: &Work, rust_source: Option<&Path>) -> Result<()> {
-    let key = Hash::default()
-        .add(format!("{:?}", recipe::PACKAGES))
-        .finish();
+    let packages_key = format!("{:?}", recipe::PACKAGES);
     work.stage(
         "packages",
         "Downloading Rust 1.63, LLVM 7 and libnvvm",
-        &key,
+        &packages_key,
         || packages(work),
     )?;
 
@@ -34,7 +32,12 @@ pub fn run(work: &Work, rust_source: Option<&Path>) -> Result<()> {
         sources::apply_patches(work)
     })?;
 
-    let key = recipe::hash_of("rustc").add(key).finish();
+    let (_, stock_compiler) = recipe::PACKAGES[0];
+    let key = recipe::hash_of("rustc").add(stock_compiler).finish();
+    if work.finished_with("compiler").is_some_and(|old| old != key) {
+        // The backend finds these crates by name, and so cannot choose between two builds.
+        files::remove(&work.path("rustc/target"))?;
+    }
     work.stage(
         "compiler",
         "Building the compiler's own crates (the longest step)",
@@ -44,7 +47,7 @@ pub fn run(work: &Work, rust_source: Option<&Path>) -> Result<()> {
 
     let key = with_patched(
         work,
-        recipe::hash_of("backend").add(key),
+        recipe::hash_of("backend").add(key).add(packages_key),
         &["rustc_codegen_nvvm", "cuda_builder"],
     )?;
     work.stage(

@@ -45,6 +45,11 @@ impl Work {
         self.folder.join(name)
     }
 
+    /// The key with which a stage last ran to its end.
+    pub fn finished_with(&self, stage: &str) -> Option<String> {
+        files::read_text(&self.path("done").join(stage)).ok()
+    }
+
     /// Runs a stage, unless it has already run to its end with the inputs that `key` stands for.
     pub fn stage(
         &self,
@@ -56,7 +61,7 @@ impl Work {
         self.stage.set(self.stage.get() + 1);
         let heading = format!("[{}/{STAGES}] {title}", self.stage.get());
         let mark = self.path("done").join(name);
-        if files::read_text(&mark).is_ok_and(|done| done == key) {
+        if self.finished_with(name).is_some_and(|done| done == key) {
             eprintln!("{heading}: done before");
             return Ok(());
         }

@@ -9,6 +9,17 @@ cases! {
         (a as i32 - b as i32).abs(),
     }
 
+    fn widening_after_a_wrap(a: T) for T in [i8, i16, i32, i64, u8, u32] {
+        a.wrapping_add(65) as i32 as i64 * 1001, (a.wrapping_add(65) as i32).wrapping_mul(1001),
+        (a.wrapping_sub(3) as i64).wrapping_mul(-12), a.wrapping_add(1) as i128 * 10,
+        (a.wrapping_add(7) as i64) << 3, (a.wrapping_mul(3) as i64).wrapping_add(5),
+    }
+
+    fn narrowing_after_a_wide_call(a: u16, b: u32) {
+        (((a as i128).wrapping_abs() as i16).wrapping_add(4095) as i8 >> 2).saturating_add(45),
+        (((b as i128).rotate_left(27).min(1 << 98) as i8).wrapping_add(95).rotate_left(5) as i16) * 95,
+    }
+
     fn counting_loops(a: T) for T in [u8, u32, u128] {
         {
             let (mut rest, mut ones) = (a, 0u32);

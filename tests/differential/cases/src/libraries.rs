@@ -34,11 +34,11 @@ cases! {
     /// No tolerance: libm is chosen for giving the same bits everywhere.
     fn libm_f64(a: f64, b: f64) {
         libm::sin(a), libm::exp(a), libm::log(a), libm::pow(a, b), libm::sqrt(a), libm::floor(a),
-        libm::fma(a, b, 1.0),
+        libm::fma(a, b, 1.0), libm::fmod(a, b),
     }
 
     fn libm_f32(a: f32, b: f32) {
-        libm::expf(a), libm::atan2f(a, b), libm::roundf(a), libm::frexpf(a).0,
+        libm::expf(a), libm::atan2f(a, b), libm::roundf(a), libm::frexpf(a).0, libm::fmodf(a, b),
         libm::Libm::<f32>::sqrt(a), libm::Libm::<f32>::tanh(a),
     }
 

@@ -61,6 +61,25 @@ pub fn generic_arrays(mut out: View1Mut<u32>) {
     out[t] = remember::<u32, 0>(None) + remember::<u8, 0>(None) + remember::<u32, 1>(None);
 }
 
+fn transposed<T: Plain, const ROWS: u32, const COLS: u32>(value: T) -> T {
+    let (mut tile, t) = (shared![T; ROWS, COLS], thread::thread_idx_x());
+    tile[(t / COLS, t % COLS)] = value;
+    thread::sync_threads();
+    tile[(t % ROWS, t / ROWS)]
+}
+
+fn mirrored<T: Plain, const LEN: u32>(value: T) -> T {
+    mirror(shared![T; LEN], value)
+}
+
+#[kernel]
+pub fn generic_types_and_sizes(mut out: View1Mut<u64>) {
+    let t = thread::thread_idx_x();
+    out[t] = u64::from(transposed::<u8, 4, 16>(t as u8))
+        + transposed::<u64, 32, 2>(u64::from(t) << 40)
+        + u64::from(mirrored::<u16, THREADS>(100 * t as u16));
+}
+
 static TOTAL: AtomicU32 = AtomicU32::new(5);
 static COUNT: AtomicU8 = AtomicU8::new(250);
 static TAKEN: AtomicBool = AtomicBool::new(false);

@@ -30,6 +30,8 @@ static UNALIGNED: [Unaligned; 2] = [Unaligned(1, &PRIMES[1]), Unaligned(2, &PRIM
 #[cuda_std::address_space(constant)]
 static IN_CONSTANT: [u16; 5] = [10, 20, 30, 40, 50];
 static SPACES: [&[u16; 5]; 2] = [&IN_CONSTANT, &PRIMES];
+#[cuda_std::address_space(constant)]
+static SPACES_IN_CONSTANT: [&[u16; 5]; 2] = [&IN_CONSTANT, &PRIMES];
 
 cases! {
     fn large_table(a: u32) {
@@ -42,7 +44,7 @@ cases! {
         SQUARES[a as usize % 4],
         core::iter::successors(Some(&FIRST), |link| link.1).nth(a as usize % 4).map(|link| link.0),
         (UNALIGNED[a as usize % 2].0, *{ UNALIGNED[a as usize % 2].1 }),
-        SPACES[a as usize % 2][b as usize % 5],
+        SPACES[a as usize % 2][b as usize % 5], SPACES_IN_CONSTANT[a as usize % 2][b as usize % 5],
         (if a > b { &IN_CONSTANT } else { &PRIMES })[b as usize % 5],
         core::ptr::eq(MIDDLE, &PRIMES[a as usize % 5]),
     }

@@ -2,9 +2,6 @@
 
 use differential_cases::case::Case;
 
-/// The one expression outside `known_faults` that differs: it holds the same kind of loop.
-const STABLE_SORT: &str = "items.sort_by_key(";
-
 fn agree(group: &[&[Case]]) {
     warplab_runtime::test(crate::ptx(), |device| {
         let mut problems = Vec::new();
@@ -12,7 +9,6 @@ fn agree(group: &[&[Case]]) {
             let failed = |error| vec![format!("{}: {error}", case.name)];
             problems.extend(differential::check(device, case).unwrap_or_else(failed));
         }
-        problems.retain(|problem| !problem.contains(STABLE_SORT));
         assert!(problems.is_empty(), "\n{}", problems.join("\n"));
         Ok(())
     });
@@ -36,29 +32,6 @@ fn a_difference_is_noticed() {
     });
 }
 
-/// docs/rust-in-kernels.md warns of these.
-#[test]
-#[ignore = "needs the kernel toolchain"]
-fn known_faults_are_still_faults() {
-    warplab_runtime::test(crate::ptx(), |device| {
-        for case in differential_cases::known_faults::CASES
-            .iter()
-            .copied()
-            .flatten()
-        {
-            let differences = differential::check(device, case)?;
-            assert!(!differences.is_empty(), "{} now agrees", case.name);
-        }
-        let sorting = crate::published::find(differential_cases::slices::CASES, "sorting");
-        let differences = differential::check(device, sorting)?.concat();
-        assert!(
-            differences.contains(STABLE_SORT),
-            "the stable sort now agrees"
-        );
-        Ok(())
-    });
-}
-
 macro_rules! group {
     ($name:ident) => {
         #[test]
@@ -72,6 +45,7 @@ macro_rules! group {
 group!(atomics);
 group!(calls);
 group!(casts);
+group!(collections);
 group!(data);
 group!(floats);
 group!(formatting);
@@ -79,6 +53,7 @@ group!(heap);
 group!(idioms);
 group!(integers);
 group!(libraries);
+group!(loops);
 group!(random);
 group!(slices);
 group!(statics);

@@ -1,5 +1,6 @@
 //! The differential suite. It runs on the simulator, or on a GPU with `WARPLAB_DEVICE=gpu`.
 
+mod endless;
 mod groups;
 mod memory;
 mod parameters;

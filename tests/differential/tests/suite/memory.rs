@@ -52,6 +52,18 @@ fn calls_share_an_array_only_with_the_same_generic_arguments() {
 
 #[test]
 #[ignore = "needs the kernel toolchain"]
+fn a_shared_arrays_type_and_size_may_be_generic() {
+    test(ptx(), |device| {
+        let mut out = device.output(THREADS as usize)?;
+        device.launch(generic_types_and_sizes, block(), (&mut out,))?;
+        let expected = |t: u64| t % 4 * 16 + t / 4 + ((t % 32 * 2 + t / 32) << 40) + 100 * (63 - t);
+        out.check(&(0..64).map(expected).collect::<Vec<_>>())
+            .map(drop)
+    });
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
 fn threads_contend_for_static_atomics() {
     test(ptx(), |device| {
         let mut out = device.output(3)?;

@@ -67,6 +67,13 @@ refused! {
     too_much_constant_memory:
         "#[cuda_std::address_space(constant)] static T: [usize; 8193] = [1; 8193];", "*out = T[*out];"
         => line 2, "64 KiB";
+    a_stack_that_no_gpu_has:
+        "", "let mut a = [0u8; 1 << 20]; a[*out] = 1; *out = a[*out.add(1)].into();" => line 3, "512 KiB";
+    a_shared_array_whose_size_overflows_32_bits:
+        "use cuda_std::shared_array;", "let a = shared_array![usize; 1 << 29]; *a.add(*out) = 1; *out = *a;"
+        => line 3, "4294967296 bytes of shared memory";
+    a_kernel_named_like_a_word_of_ptx:
+        "#[cuda_std::kernel] pub unsafe fn WARP_SZ(out: *mut u8) { *out = 1; }", "" => line 2, "'WARP_SZ'";
     a_thread_local:
         "#[thread_local] static mut N: usize = 0;", "N += 1; *out = N;" => line 2, "thread-local";
     simd:
@@ -86,6 +93,15 @@ fn what_no_kernel_reaches_is_no_error() {
         .unwrap()
         .ptx;
     assert!(ptx.contains("mul.lo"), "`black_box` hid nothing:\n{ptx}");
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn formatting_stays_small() {
+    let body = "*out = alloc::format!(\"{0:?} {0:e} {1:.3}\", *out as f32, *out as f64).len();";
+    let ptx = build(&source("extern crate alloc;", body)).unwrap().ptx;
+    let instructions = ptx.lines().filter(|line| line.ends_with(';')).count();
+    assert!(instructions < 20_000, "{instructions} instructions");
 }
 
 #[test]
