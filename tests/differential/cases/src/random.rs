@@ -20,59 +20,69 @@ pub fn program_0(a: u64, b: u64, c: u64) -> u64 {
     mixed = (mixed << 1 | mixed >> 127) ^ (((((v3 as i32) as i16).abs_diff(4_i16) as i16) as i32) >> 12).wrapping_abs().min(118_i32) as u32 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as u64) as i64).wrapping_sub(1_i64) >> 56).wrapping_add(268435455_i64) & 4294967295_i64) as i16).rotate_left(4) as u16 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v0 as u64, 1_i8 as u64);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (v0 as u8, 2_i8 as u8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u64::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(u64::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i32], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..7 + c as usize % 8];
-    let (mut next0, step0, mut fuel0) = ((0xb517e956_u32), -4_i8 as u32, (v0 as u32 % 7) as u32);
-    let end0 = next0.wrapping_add(step0.wrapping_mul(4_u32));
-    'l0: while next0 >= end0 {
+    let items = &mut cells[..6 + c as usize % 2];
+    'l0: for i0 in ((v0 as i32)..(v0 as i32).saturating_add(2_i32)) {
+        if ((v3 as u128) >> 89) > (items.get(i0 as usize).map_or(1, |x| *x) as u128) { break 'l0; }
+        let (mut next1, step1, mut fuel1) = ((v1 as u32 % 7) as i128, 3_i8 as i128, 2_u32);
+        let end1 = next1.wrapping_add(step1.wrapping_mul((v1 as u32 % 7) as i128));
+        'l1: while next1 <= end1 {
+            if fuel1 == 0 { break; }
+            fuel1 -= 1;
+            let i1 = next1;
+            next1 = next1.wrapping_add(step1);
+            let value = (i1 as i32).rotate_left((table[v3 as usize % 4] as i32) as u32);
+            if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
+        }
+    }
+    v0 ^= ((v3 as u32) ^ (v3 as u32)).max((v3 as u32));
+    match v3 as u8 % 7 {
+        0 => {
+            v1 = (helper((v1 as u32), (v0 as u32), (v1 as i16), (v1 as i8), ) as u32).checked_div(((table[v3 as usize % 4] as u32) >> 31)).unwrap_or((v0 as u32));
+        }
+        1 | 5 => {
+            v1 ^= (helper((0x46172606_u32), (v1 as u32), (-7_i16), (v0 as i8), ) as u32);
+        }
+        2..=3 => {
+            v2 ^= (((v0 as i16) << 12).leading_zeros() as i16);
+        }
+        _ => {
+            table[v2 as usize % 4] = (v0 as i32).wrapping_add((v2 as i32)).wrapping_sub((v2 as i32));
+        }
+    }
+    let (mut next0, step0, mut fuel0) = ((v3 as i32), 3_i8 as i32, 2_u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul((v0 as u32 % 7) as i32));
+    'l0: while next0 > end0 {
         if fuel0 == 0 { break; }
         fuel0 -= 1;
         let i0 = next0;
         next0 = next0.wrapping_add(step0);
-        table[v0 as usize % 4] = (helper((table[v2 as usize % 4] as u32), (v3 as u32), (-127_i16), (b"warps and blocks"[i0 as usize % 16] as i8), ) as i32);
+        let (mut next1, step1, mut fuel1) = ((i0 as i32), 3_i8 as i32, 2_u32);
+        let end1 = (v0 as u32 % 7) as i32;
+        'l1: while next1 > end1 {
+            if fuel1 == 0 { break; }
+            fuel1 -= 1;
+            let i1 = next1;
+            next1 = next1.wrapping_add(step1);
+            v3 ^= (((i1 as i8) >> 4).leading_zeros() as i8);
+            v0 ^= ((i0.wrapping_add((-65535_i32)) as u32).overflowing_sub((i0 as u32)).1 as u32).rotate_left((i0.wrapping_add((-387758339_i32)) as u32) as u32);
+        }
+        if (RAMP.get((i0 as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as i128).saturating_add((table[v0 as usize % 4] as i128)) > (7_i128) { break 'l0; }
     }
-    if ((v3 as i64) <= (v3 as i64)) && ((table[v1 as usize % 4] as u16) != (v2 as u16)) {
-        let (mut next0, step0, mut fuel0) = ((v1 as u32 % 7) as i128, -1_i8 as i128, (v1 as u32 % 7) as u32);
-        let end0 = next0.wrapping_add(step0.wrapping_mul(2_i128));
-        'l0: while next0 != end0 {
-            let i0 = next0;
-            next0 = next0.wrapping_add(step0);
-            if v2 as u8 % 8 == 3 { return v1 as u64; }
-        }
-        v3 = ((v0 as i8).wrapping_shr((table[v2 as usize % 4] as i8) as u32) >> 6);
-    } else {
-        'l0: for i0 in (0..=items.len() - 2).step_by(2) {
-            v2 ^= ((((0x3_u8) | (items[i0] as u8)) as u128).wrapping_mul(((if (v2 as i32) > (i0 as i32) { (0x40_u64) } else { (i0 as u64) }) as u128)) as i16);
-            v2 = (((items[i0..].len() as u64).rotate_left((i0 as u64) as u32).leading_zeros() as u64) as i16);
-        }
-    }
-    match v0 as u8 % 7 {
-        0 => {
-            v0 = (((0xc0000000_u32).wrapping_neg() as u32) & ((v2 as u32).overflowing_sub((table[v3 as usize % 4] as u32)).1 as u32));
-        }
-        1 | 5 => {
-            v0 = (helper((0x0_u32), (v1 as u32), (v3 as i16), (-16_i8), ) as u32);
-        }
-        2..=3 => {
-            v3 = (if (v2 as u64) == (v1 as u64) { (1_i8) } else { (v0 as i8) }).wrapping_sub((v1 as i8));
-        }
-        _ => {
-            v2 ^= (((helper((0xfffffffe_u32), (v0 as u32), (v1 as i16), (v2 as i8), ) as i32) << 29) as i16);
-        }
-    }
-    v1 ^= (v0 as u32).max((v3 as u32)).wrapping_mul((0x3957974b_u32));
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -95,10 +105,16 @@ pub fn program_1(a: u64, b: u64, c: u64) -> u64 {
     mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i32).wrapping_mul(4095_i32).wrapping_sub(512_i32) as i32) << 2) as u32 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ ((((((v2 as i32) as i128).rotate_left(24) as i16) ^ (-7_i8 as i16)) as u64).wrapping_add(60_u64) as i64).wrapping_sub((-41_i8 as i64)) as u64 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (u128::MIN + (v2 as u32 % 7) as u128, -1_i8 as u128);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u128::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (v2 as u16, 1_i8 as u16);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i64], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
@@ -142,21 +158,21 @@ pub fn program_2(a: u64, b: u64, c: u64) -> u64 {
     mixed = (mixed << 1 | mixed >> 127) ^ (match (((v0 as u8) as u32).wrapping_sub(536870912_u32) as i8).wrapping_mul(63_i8) { x if x == ((((v3 as i32) as i64).abs_diff((-7_i64)) as i64) as i8) => 1_i8, x => x }).checked_div(113_i8).unwrap_or(3).wrapping_add(105_i8) as u8 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ ((((v3 as u8).abs_diff((-113_i8 as u8)) as u8) as u32).wrapping_sub((v0 as u32).min(134217728_u32)) as i128).checked_rem(158456325028528675187087900671_i128).unwrap_or(3).wrapping_mul(127_i128).wrapping_add(151115727451828646838272_i128) as u128 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v3 as i64, 5_i8 as i64);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (i8::MIN + (v2 as u32 % 7) as i8, -1_i8 as i8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i64::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i64::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i64::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i8], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..(c as usize).clamp(3, 17)];
-    v2 = (-1073741824_i32).wrapping_add((v2 as i32)).checked_sub(((v1 as i32) & (v3 as i32))).unwrap_or((-32_i32));
+    let items = &mut cells[..5 + c as usize % 4];
+    v0 = (0x96a_u16).wrapping_add((v2 as u16)).checked_sub(((v1 as u16) & (v3 as u16))).unwrap_or((0xffe0_u16));
     v0 ^= (((v3 as i128) << 59) as u16).checked_div(((0x1ecd_u16) ^ (v0 as u16))).unwrap_or((v0 as u16));
     v2 = ((helper((v2 as u16), (0xffffff81_u32), (-32_i32), (table[v0 as usize % 4] as i32), ) as i128) as i32);
     'l0: for i0 in (0..=items.len() - 2).rev() {
@@ -187,19 +203,21 @@ pub fn program_3(a: u64, b: u64, c: u64) -> u64 {
     mixed = (mixed << 1 | mixed >> 127) ^ ((((match ((v1 as u128) as u64).wrapping_mul(268435456_u64) { x if x < 144115188075855872_u64 => 84_u64, x => x }) >> 31) as u32) >> 5) as u32 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as i64) as u32) << 17) >> 17) >> 16).wrapping_sub((0x80000001_u32)).wrapping_add((0x0_u32)) as u32 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (u32::MIN + 2_u32, -1_i8 as u32);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(u32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (i8::MAX - (v2 as u32 % 7) as i8, 1_i8 as i8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i32], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..(c as usize).clamp(4, 11)];
-    v3 ^= (table[v0 as usize % 4] as u16).wrapping_add((v0 as u16)).wrapping_mul((v2 as u16));
+    let items = &mut cells[..[9, 3, 24, 11][c as usize % 4]];
+    v0 = (v1 as i128).wrapping_add((v1 as i128)).wrapping_mul((-170141183460469231731687303715884105727_i128));
     v0 = ((v1 as i128) & (v3 as i128)).rotate_left(((-109254029767377051816093201857741764788_i128) | (87510676759723794554560705308004631850_i128)) as u32);
     match v3 as u8 % 7 {
         0 => {
@@ -264,10 +282,12 @@ pub fn program_4(a: u64, b: u64, c: u64) -> u64 {
     mixed = (mixed << 1 | mixed >> 127) ^ (((match ((((v0 as i16) as i16).saturating_add(65_i16) as u64) << 3).wrapping_sub(92_u64) { x if x > 112_u64 => 2_u64, x => x }) as f64 as i64) ^ 46_i64) as u64 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ ((524287_u64.wrapping_sub(((((v1 as i32) as u64) ^ 57_u64).abs_diff((-20_i8 as u64)) as u64)).min(((((v3 as i16) as i32) >> 12) as u64)) as u64).rotate_left(18) << 19) as u64 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v0 as i32, -1_i8 as i32);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (v2 as i8, -1_i8 as i8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i128], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
@@ -315,22 +335,56 @@ pub fn program_5(a: u64, b: u64, c: u64) -> u64 {
     mixed = (mixed << 1 | mixed >> 127) ^ ((v2 as i16) as i16).wrapping_sub(((v3 as u16).min((0x44a4_u16)) as i16)).wrapping_mul((64_i16)).wrapping_sub((((v0 as u64) & 511_u64) as i16)) as u16 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ (((0xa9_u8).wrapping_sub((v2 as u8)) as u8).wrapping_sub((((v3 as u8) & 94_u8) >> 4)) as u16).wrapping_sub(4095_u16) as u16 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v2 as i16, 1_i8 as i16);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i16::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (i32::MIN + 3_i32, (v1 as u32 % 7) as i32);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i16], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..[3, 3, 24, 11][c as usize % 4]];
-    v0 ^= (v2 as i32).min((table[v1 as usize % 4] as i32)).rotate_left((v0 as i32).min((v2 as i32)) as u32);
-    v0 = ((table[v1 as usize % 4] as i32).wrapping_sub((v1 as i32)) | (716766419_i32));
-    v1 ^= ((helper((v3 as i32), (0xbfffffbf_u32), (-45808176_i32), (0xc0000000000000000000000000000000_u128), ) as u32) & (helper((v3 as i32), (v3 as u32), (v2 as i32), (v0 as u128), ) as u32));
-    v2 ^= (((0xfff9_u16).min((0x764a_u16)) as i32).leading_zeros() as i32);
+    let items = &mut cells[..5 + c as usize % 5];
+    v2 ^= ((table[v1 as usize % 4] as i32) >> 2).min((v2 as i32));
+    v1 ^= (((0x7fffffff_u32).overflowing_mul((v2 as u32)).1 as u32) << 15);
+    let (mut next0, step0, mut fuel0) = ((v2 as u32 % 7) as u64, -1_i8 as u64, 2_u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul((v1 as u32 % 7) as u64));
+    'l0: while next0 != end0 {
+        let i0 = next0;
+        next0 = next0.wrapping_add(step0);
+        let value = (if (v2 as u8) < (i0 as u8) { (v3 as i16) } else { (b"warps and blocks"[i0 as usize % 16] as i16) });
+        if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
+    }
+    let (mut next0, step0, mut fuel0) = ((v3 as u32 % 7) as i128, -1_i8 as i128, (v1 as u32 % 7) as u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul((v3 as u32 % 7) as i128));
+    'l0: while next0 < end0 {
+        if fuel0 == 0 { break; }
+        fuel0 -= 1;
+        let i0 = next0;
+        next0 = next0.wrapping_add(step0);
+        match v2 as u8 % 7 {
+            0 => {
+                if v0 as u8 % 8 == 3 { return v1 as u64; }
+            }
+            1 | 5 => {
+                let value = (if (table[v3 as usize % 4] as u64) != (i0 as u64) { (v3 as i16) } else { (v1 as i16) });
+                if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
+            }
+            2..=3 => {
+                v0 = ((items.get(i0 as usize).map_or(1, |x| *x) as i32).min((65535_i32)).wrapping_neg() as i32);
+            }
+            _ => {
+                v1 ^= ((0x0_u32).max((v1 as u32)) >> 5);
+            }
+        }
+        v0 ^= (if (i0.wrapping_add((-70043691669279472042593403038101063043_i128)) as u32) <= (b"warps and blocks"[i0 as usize % 16] as u32) { (64_i32) } else { (v0 as i32) }).wrapping_shr((v2 as i32).saturating_mul((-2_i32)) as u32);
+    }
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -353,25 +407,32 @@ pub fn program_6(a: u64, b: u64, c: u64) -> u64 {
     mixed = (mixed << 1 | mixed >> 127) ^ ((match ((match (((((v1 as i32) as u32) >> 31) & 15_u32) as i8) { x if x == 67_i8 => 79_i8, x => x }) as i64) { x if x > 94_i64 => 34359738367_i64, x => x }) >> 38) as u64 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i8) as i64).wrapping_mul(549755813887_i64).checked_add((-110_i8 as i64)).unwrap_or(3).rotate_left(36).min(2251799813685248_i64) >> 41).wrapping_add(127_i64) as u64 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (i32::MAX - (v2 as u32 % 7) as i32, 1_i8 as i32);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (v2 as u32, 4_u32);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((i32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i64], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..4 + c as usize % 12];
-    table[v2 as usize % 4] = ((if (v0 as i64) < (v0 as i64) { (0xc0000000_u32).checked_sub((v3 as u32)).unwrap_or((table[v3 as usize % 4] as u32)) } else { (0x1_u32) }) as i64);
-    'l0: for i0 in (1..items.len() - 1).rev() {
-        if (-1073741889_i32).wrapping_add((v0 as i32)) >= (65535_i32) { continue 'l0; }
-        'l1: for i1 in (0..items.len() - 1).rev().step_by(3) {
-            v2 = (helper((items[i0] as u16), (i1 as u8), (-81229778986397539618467720872850411051_i128), (items[i0..].len() as u16), ) as i128);
+    let items = &mut cells[..6 + c as usize % 13];
+    v2 = (((v0 as i8).wrapping_add((v3 as i8)).wrapping_shl((2_i8).min((15_i8)) as u32) as u16) as i128);
+    v1 ^= (((v2 as u8) << 7).leading_zeros() as u8);
+    v1 = (if (v1 as u32) == (0x43ef9c25_u32) { ((v1 as u8) << 0) } else { (v0 as u8).wrapping_shl((v3 as u8) as u32) });
+    'l0: for i0 in (0..items.len() - 1) {
+        if (items[i0] as u32).saturating_mul((table[v1 as usize % 4] as u32)) < (0xffffff81_u32) {
+            v0 = ((0xb3e8_u16).overflowing_sub((v3 as u16)).1 as u16).checked_sub((items[i0..].len() as u16).wrapping_sub((v3 as u16))).unwrap_or((0x8001_u16));
+            v0 ^= ((i0 as i64).wrapping_shr((v0 as i64) as u32).saturating_add((-4611686018427387904_i64).rotate_left((items[i0 + 1] as i64) as u32)) as u16);
+        } else {
+            if ((i0 as i128) << 6) > (b"warps and blocks"[i0 as usize % 16] as i128) { continue 'l0; }
         }
+        table[v0 as usize % 4] = ((items[i0 + 1] as i64) << 47).min((if (v2 as u128) == (table[v3 as usize % 4] as u128) { (-32_i64) } else { (v0 as i64) }));
     }
-    table[v0 as usize % 4] = ((-1573140478983800181_i64).checked_div((v0 as i64)).unwrap_or((v3 as i64)).swap_bytes() as i64);
-    v0 = ((v0 as u16).rotate_right((v0 as u16) as u32) >> 0);
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -394,12 +455,12 @@ pub fn program_7(a: u64, b: u64, c: u64) -> u64 {
     mixed = (mixed << 1 | mixed >> 127) ^ ((v0 as u128).wrapping_mul((0x7f_u128)) as u16).wrapping_sub(((v0 as i16).min(1_i16).rotate_left(1) as u16).wrapping_mul(((v0 as i8).checked_rem((-36_i8 as i8)).unwrap_or(3) as u16))).wrapping_mul(99_u16).max(31_u16) as u16 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ ((((31_u64.wrapping_sub(((v2 as u128) as u64)).wrapping_add(35184372088832_u64) >> 63).rotate_left(40).abs_diff((0xbfffffbfffffffff_u64)) as u64) as i64) >> 59) as u64 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v2 as u32, 5_i8 as u32);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (u8::MIN + (v1 as u32 % 7) as u8, 2_i8 as u8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(u32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i16], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
