@@ -23,7 +23,9 @@ pub fn matmul_float4(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
     let (top, left) = (thread::block_idx().y * TILE, thread::block_idx().x * TILE);
 
     let mut sums = [[[0.0; 8]; 4]; 2];
-    for step in 0..(a.cols() + DEPTH - 1) / DEPTH {
+    // As a `for` loop, this is a little slower on an H100.
+    let mut step = 0;
+    while step * DEPTH < a.cols() {
         load_tiles(a, b, step, &mut tile_a, &mut tile_b);
         // Nobody may read a cell before its owner has written it.
         thread::sync_threads();
@@ -40,6 +42,7 @@ pub fn matmul_float4(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
         });
         // Nobody may overwrite a cell that another thread is still reading.
         thread::sync_threads();
+        step += 1;
     }
 
     store_sums(&mut c, (top + row, left + col), (GAP, GAP), &sums);
