@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use warplab_runtime::stack;
 use warplab_toolchain::CompileOptions;
 
 use crate::failure::{Verdict, from_toolchain};
@@ -26,5 +27,27 @@ pub fn execute(Arguments { folder, output }: &Arguments) -> Verdict {
     eprint!("{}", compiled.warnings);
     files::write_whole(output, compiled.ptx.as_bytes())?;
     eprintln!("wrote {}", output.display());
+    if let Some(note) = stack_note(&compiled.ptx) {
+        eprintln!("{note}");
+    }
     Ok(true)
+}
+
+/// An overflow of the driver's own stack shows only as an illegal address.
+fn stack_note(ptx: &str) -> Option<String> {
+    stack::may_recurse(ptx).then(|| {
+        format!(
+            "note: with recursion or formatting, this PTX may overflow the driver's 1 KiB stack\n\
+             help: warplab reserves more; in another host program, call \
+             `cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {})`",
+            stack::BYTES
+        )
+    })
+}
+
+#[test]
+fn only_nested_calls_get_a_note_on_the_stack() {
+    let note = stack_note(".func f() { call f; } .entry k() { call f; }").unwrap();
+    assert!(note.contains("CU_LIMIT_STACK_SIZE, 16384"), "{note}");
+    assert_eq!(stack_note(".entry k() { ret; }"), None);
 }

@@ -69,6 +69,8 @@ pub mod recording;
 mod render;
 mod shape;
 mod shapes;
+#[doc(hidden)]
+pub mod stack;
 mod stream;
 
 pub use arguments::{Argument, Arguments, Untyped};
