@@ -30,11 +30,11 @@ fn square_at(base: i64, offset: i64) -> u32 {
     let element = table
         .wrapping_offset(base as isize)
         .wrapping_offset(offset as isize);
+    if !(0..256).contains(&index) {
+        return 1;
+    }
     // SAFETY: the index is checked.
-    (0..256)
-        .contains(&index)
-        .then(|| unsafe { *element })
-        .unwrap_or(1)
+    unsafe { *element }
 }
 
 cases! {
