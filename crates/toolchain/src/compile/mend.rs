@@ -1,29 +1,52 @@
 //! Corrects what NVIDIA's last stages get wrong, which no change to their input reliably avoids.
 
 pub fn mend(ptx: &str) -> String {
-    for_older_drivers(&negations(&rotations(ptx)))
+    for_older_drivers(&for_the_drivers_compiler(&rotations(ptx)))
 }
 
-/// libnvvm names its own PTX version, though it uses nothing newer than driver 535 knows.
-/// Our ptxas is that old, and would reject anything else.
+/// libnvvm names its own PTX version, though it needs nothing newer than driver 535 knows.
+/// Our ptxas is that old, and rejects anything else but a pragma, which a newer driver then rejects.
 fn for_older_drivers(ptx: &str) -> String {
+    let is_newer_hint = |line: &str| line.starts_with("\t.pragma \"used_bytes_mask ");
+    let lines = ptx.split_inclusive('\n');
+    let ptx: String = lines.filter(|line| !is_newer_hint(line)).collect();
     ptx.replace("\n.version 8.8\n", "\n.version 8.2\n")
 }
 
-/// On an H100, `neg.s16` and `abs.s16` of -32768 give +32768 to a `cvt` that widens the result.
-fn negations(ptx: &str) -> String {
-    let in_32_bits = |line: &str| {
-        let (operation, operands) = line.strip_prefix('\t')?.split_once(".s16 ")?;
-        let (to, from) = operands.trim().strip_suffix(';')?.split_once(", ")?;
-        matches!(operation, "neg" | "abs").then(|| {
-            format!(
-                "\t{{ .reg .b32 %wide; cvt.s32.s16 %wide, {from}; {operation}.s32 %wide, %wide; cvt.u16.u32 {to}, %wide; }}\n"
-            )
-        })
+fn for_the_drivers_compiler(ptx: &str) -> String {
+    let mended = |line: &str| match respelled(line) {
+        Some(instructions) => format!("\t{{ {instructions} }}\n"),
+        None => format!("{line}\n"),
     };
-    ptx.lines()
-        .map(|line| in_32_bits(line).unwrap_or_else(|| format!("{line}\n")))
-        .collect()
+    ptx.lines().map(mended).collect()
+}
+
+/// Another spelling of an instruction that gave a wrong result on an H100.
+fn respelled(line: &str) -> Option<String> {
+    let (opcode, operands) = line.strip_prefix('\t')?.split_once(' ')?;
+    let (operation, ty) = opcode.rsplit_once('.')?;
+    let (to, from) = operands.trim().strip_suffix(';')?.split_once(", ")?;
+    let bits = ty.get(1..)?;
+    Some(match (operation, ty) {
+        // Of -32768, they give +32768 to a `cvt` that widens the result.
+        ("neg" | "abs", "s16") => format!(
+            ".reg .b32 %wide; cvt.s32.s16 %wide, {from}; {operation}.s32 %wide, %wide; cvt.u16.u32 {to}, %wide;"
+        ),
+        // The result is taken never to be negative, though that of the least value is.
+        ("abs", "s32" | "s64") => format!(
+            ".reg .b{bits} %sign; shr.{ty} %sign, {from}, {}; xor.b{bits} {to}, {from}, %sign; sub.{ty} {to}, {to}, %sign;",
+            bits.parse::<u32>().ok()? - 1
+        ),
+        // A comparison of the result with zero goes wrong.
+        ("max", "u16" | "u32" | "u64") => {
+            format!("mov.b{bits} {to}, {};", from.strip_suffix(", 0")?)
+        }
+        // A `cvt` that widens the 16 bits with zeros finds the sign there instead.
+        (_, "s8") if operation.starts_with("ld.") && to.starts_with("%rs") => {
+            format!(".reg .b32 %wide; {opcode} %wide, {from}; cvt.u16.u32 {to}, %wide;")
+        }
+        _ => return None,
+    })
 }
 
 /// libnvvm spells a 64-bit rotation as two shifts, without first reducing the count modulo 64.
@@ -61,8 +84,35 @@ fn a_rotation_takes_its_count_modulo_64() {
 #[test]
 fn a_16_bit_negation_is_done_in_32_bits() {
     assert_eq!(
-        negations("\tneg.s16 \t%rs2, %rs1;\n\tmin.s16 \t%rs3, %rs2, 1;\n"),
+        for_the_drivers_compiler("\tneg.s16 \t%rs2, %rs1;\n\tmin.s16 \t%rs3, %rs2, 1;\n"),
         "\t{ .reg .b32 %wide; cvt.s32.s16 %wide, %rs1; neg.s32 %wide, %wide; cvt.u16.u32 %rs2, %wide; }\n\tmin.s16 \t%rs3, %rs2, 1;\n"
+    );
+}
+
+#[test]
+fn what_the_driver_compiles_wrongly_is_respelled() {
+    let spelling = |line| respelled(line).unwrap_or_default();
+    assert_eq!(
+        spelling("\tabs.s64 \t%rd2, %rd1;"),
+        ".reg .b64 %sign; shr.s64 %sign, %rd1, 63; xor.b64 %rd2, %rd1, %sign; sub.s64 %rd2, %rd2, %sign;"
+    );
+    assert_eq!(
+        spelling("\tmax.u16 \t%rs2, %rs1, 0;"),
+        "mov.b16 %rs2, %rs1;"
+    );
+    assert_eq!(spelling("\tmax.u16 \t%rs2, %rs1, 10;"), "");
+    assert_eq!(
+        spelling("\tld.param.s8 \t%rs1, [p];"),
+        ".reg .b32 %wide; ld.param.s8 %wide, [p]; cvt.u16.u32 %rs1, %wide;"
+    );
+    assert_eq!(spelling("\tld.param.s8 \t%r1, [p];"), "");
+}
+
+#[test]
+fn a_hint_of_a_newer_ptx_is_dropped() {
+    assert_eq!(
+        for_older_drivers("\t.pragma \"used_bytes_mask 255\";\n\t.pragma \"nounroll\";\n"),
+        "\t.pragma \"nounroll\";\n"
     );
 }
 

@@ -1,6 +1,20 @@
 //! Plain arithmetic that an optimiser turns into intrinsics, or into integers of odd widths.
 
+#[inline(never)]
+fn zeros_or_sum(a: i8, b: u16, c: u16) -> u64 {
+    let zeros = (a as u16).leading_zeros() as u16;
+    (if b > 0xfff9 { b.wrapping_add(c) } else { zeros }).into()
+}
+
 cases! {
+    fn a_signed_byte_passed_and_widened_twice(a: i8, b: u16) {
+        zeros_or_sum(a, b, b >> 3),
+    }
+
+    fn the_sign_of_a_magnitude(a: T) for T in [i8, i16, i32, i64] {
+        a.wrapping_abs() < 0, (a.wrapping_abs() >> 5).max(-1),
+    }
+
     fn overflow_by_widening(a: i8, b: i8) {
         (a as i32 + b as i32 + 128) as u32 > 255,
         (a as u8 as u32 * b as u8 as u32) > 255,
