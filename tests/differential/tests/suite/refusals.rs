@@ -106,6 +106,23 @@ fn formatting_stays_small() {
 
 #[test]
 #[ignore = "needs the kernel toolchain"]
+fn loops_that_libnvvm_cannot_unroll_still_compile() {
+    let inner = "fn inner(items: &mut [u16], i: usize) { for _ in items.len() / 2..=items.len() - 2 { \
+                 if let [x, y, ..] = &mut items[i..] { *x = x.wrapping_sub(*y); } } }";
+    let body = "let mut cells = *out.cast::<[u16; 24]>(); let items = &mut cells[..(*out).clamp(3, 23)]; \
+                for i in (0..items.len() - 1).rev() { inner(items, i); } \
+                *out = items.iter().fold(0, |all: usize, x| all.rotate_left(7) ^ *x as usize);";
+    // The second is what the warning advises.
+    for (inline, warns) in [("always", true), ("never", false)] {
+        let compiled = build(&source(&format!("#[inline({inline})] {inner}"), body)).unwrap();
+        assert!(compiled.ptx.contains(".entry k("));
+        let warnings = compiled.warnings;
+        assert_eq!(warnings.contains("loops unrolled"), warns, "{warnings}");
+    }
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
 fn a_rust_cuda_crate_builds_unchanged_and_runs() {
     let source = r#"
         #![cfg_attr(target_os = "cuda", no_std, feature(register_attr), register_attr(nvvm_internal))]
