@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::flow::Graph;
 use super::scope::Virtual;
-use super::step::{Role, Step, Value};
+use super::step::{Role, Step, Value, virtuals_of};
 use super::{Context, Effort};
 use crate::error::Result;
 use crate::program::{Action, Control, Pinned};
@@ -18,8 +18,6 @@ pub(super) struct Allocation {
     pub counts: [u32; 3],
     /// The registers of each `Enter` and `Call`.
     pub lists: Vec<Vec<u32>>,
-    /// Whether anything looks at a register's value, rather than passing it on.
-    pub examined: Vec<bool>,
 }
 
 pub(super) fn allocate(
@@ -80,7 +78,6 @@ pub(super) fn allocate(
         slots,
         counts,
         lists,
-        examined: examined(steps, virtuals.len()),
     })
 }
 
@@ -114,13 +111,6 @@ fn forward_pinned(steps: &mut [Step], registers: usize, context: &Context) {
             *value = resolve(&same, *value);
         }
     }
-}
-
-fn virtuals_of(values: impl Iterator<Item = Value>) -> impl Iterator<Item = usize> {
-    values.filter_map(|value| match value {
-        Value::Virtual(register) => Some(register as usize),
-        Value::Pinned(_) => None,
-    })
 }
 
 /// The first and the last step at which each register is live.
@@ -175,29 +165,4 @@ fn lifetimes(
         }
     }
     Ok(lives)
-}
-
-fn examined(steps: &[Step], registers: usize) -> Vec<bool> {
-    let mut comes_from = vec![Vec::new(); registers];
-    let mut pending = Vec::new();
-    for step in steps {
-        let (results, sources) = step.operands.split_at(step.results);
-        match (step.role, step.action) {
-            (Role::Copy | Role::Rearrange, _) => {
-                for result in virtuals_of(results.iter().copied()) {
-                    comes_from[result].extend(virtuals_of(sources.iter().copied()));
-                }
-            }
-            (Role::Merge, _) => {}
-            (_, Action::Store(_)) => pending.extend(virtuals_of(sources[..1].iter().copied())),
-            _ => pending.extend(virtuals_of(step.sources())),
-        }
-    }
-    let mut examined = vec![false; registers];
-    while let Some(register) = pending.pop() {
-        if !std::mem::replace(&mut examined[register], true) {
-            pending.extend(&comes_from[register]);
-        }
-    }
-    examined
 }

@@ -55,6 +55,9 @@ impl<'a> Lowering<'a, '_> {
         step.role = match &*instruction.mnemonic {
             "cvt.u32.u16" | "cvt.u16.u32" => Role::Rearrange,
             "prmt.b32" => Role::Merge,
+            _ if matches!(opcode, "and" | "or" | "bfi" | "selp" | "slct") => Role::Choose,
+            _ if matches!(opcode, "shl" | "shr" | "shf" | "bfe") => Role::Shift,
+            mnemonic if opcode == "cvt" && !mnemonic.contains('f') => Role::Shift,
             _ => Role::Other,
         };
         Ok(())

@@ -1,7 +1,7 @@
 //! Lays lowered functions end to end, and gives every operand its slot.
 
 use super::step::{Lowered, Step, Value};
-use super::{Context, payloads};
+use super::{Context, payloads, uses};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::observe::Site;
@@ -37,9 +37,14 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
 
     for function in &functions {
         append(&mut program, function);
-        for (step, is_payload) in function.steps.iter().zip(payloads::beside_a_tag(function)) {
+        let examined = uses::examined(&function.steps, function.allocation.virtuals.len());
+        let (payloads, surely_used) = (
+            payloads::beside_a_tag(function),
+            uses::surely_used(function),
+        );
+        for (index, step) in function.steps.iter().enumerate() {
             let is_examined = |value: &Value| match value {
-                Value::Virtual(register) => function.allocation.examined[*register as usize],
+                Value::Virtual(register) => examined[*register as usize],
                 Value::Pinned(_) => true,
             };
             let is_used = step.operands[..step.results].iter().any(is_examined);
@@ -53,7 +58,8 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
                     Action::Control(Control::Collective(kind)) if kind.is_shuffle()
                 ),
                 only_copies: matches!(step.action, Action::Load(_)) && !is_used,
-                may_discard: is_payload
+                surely_used: surely_used[index],
+                may_discard: payloads[index]
                     || matches!(step.action, Action::Atomic(Update::Exchange, ..)) && !is_used,
             });
         }

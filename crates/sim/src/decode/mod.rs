@@ -19,6 +19,7 @@ mod operands;
 mod payloads;
 mod scope;
 mod step;
+mod uses;
 
 use std::collections::{HashMap, HashSet};
 

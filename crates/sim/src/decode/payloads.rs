@@ -3,7 +3,7 @@
 //! A compiler loads an enum's payload together with its tag, and only then tests the tag. So the
 //! payload of a `None` is read although nothing ever wrote it.
 
-use super::step::{Lowered, Step, Value};
+use super::step::{Lowered, Step, Value, virtuals_of};
 use crate::program::{Action, Class};
 
 /// How many steps may lie between the two loads.
@@ -48,8 +48,5 @@ pub(super) fn beside_a_tag(function: &Lowered) -> Vec<bool> {
 }
 
 fn registers(values: &[Value]) -> impl Iterator<Item = usize> {
-    values.iter().filter_map(|value| match value {
-        Value::Virtual(register) => Some(*register as usize),
-        Value::Pinned(_) => None,
-    })
+    virtuals_of(values.iter().copied())
 }

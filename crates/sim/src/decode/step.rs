@@ -12,6 +12,13 @@ pub(super) enum Value {
     Pinned(u32),
 }
 
+pub(super) fn virtuals_of(values: impl Iterator<Item = Value>) -> impl Iterator<Item = usize> {
+    values.filter_map(|value| match value {
+        Value::Virtual(register) => Some(register as usize),
+        Value::Pinned(_) => None,
+    })
+}
+
 /// An op before it has its slots. Until the function is complete, its targets are labels.
 pub(super) struct Step {
     pub action: Action,
@@ -39,6 +46,10 @@ pub(super) enum Role {
     Rearrange,
     /// It joins bytes of several sources, so a use of its result may be a use of none of one source.
     Merge,
+    /// It shifts or resizes an integer.
+    Shift,
+    /// One source may decide how much of another is kept, as in a mask or a selection.
+    Choose,
     /// A call that does not come back, as far as one can tell.
     DeadEnd,
 }

@@ -45,6 +45,8 @@ pub(crate) struct Site {
     pub is_shuffle: bool,
     /// For a load: its value is only ever stored or passed on, as when padding is copied.
     pub only_copies: bool,
+    /// For a load: nothing suggests that its value is packed, masked or selected away.
+    pub surely_used: bool,
     /// Its value may be thrown away: it loads an enum's payload, or exchanges only to store.
     pub may_discard: bool,
 }

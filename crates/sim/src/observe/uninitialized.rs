@@ -101,14 +101,20 @@ pub(super) fn mistaken(
 ) -> Mask {
     let (region, site) = (&scene.regions[access.region], &scene.sites[at.pc as usize]);
     if access.operation == Operation::Atomic {
-        return if site.may_discard { 0 } else { suspects };
+        // An atomic byte is updated through its word, whose other bytes may be padding.
+        let is_empty = |lane| !region.may_have_gaps() || !any_set(access.bytes_of(lane));
+        return if site.may_discard {
+            0
+        } else {
+            mask_where(suspects, is_empty)
+        };
     }
     if suspects == 0 || !region.may_have_gaps() {
         return suspects;
     }
     // With no type there is no telling where an element ends. A `Vec` even moves its spare room.
     let has_no_type = region.buffer.is_none() && region.element.size == 1;
-    if has_no_type && (site.may_discard || site.only_copies && region.space == Space::Global) {
+    if has_no_type && (site.may_discard || !site.surely_used && region.space == Space::Global) {
         return 0;
     }
     // A gap may be loaded along with the rest of its element, so long as there is a rest.

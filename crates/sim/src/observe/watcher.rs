@@ -83,7 +83,7 @@ impl<'a> Watcher<'a> {
         let read = EmptyRead::new(pc, access, lanes);
         if site.only_copies {
             stacks.carry(read);
-        } else {
+        } else if site.surely_used {
             self.empty_reads.add(&self.scene, at, block.number, read);
         }
     }

@@ -179,3 +179,20 @@ fn a_payload_may_be_loaded_before_its_tag_is_tested() {
                 setp.eq.u32 %p, %z, 0; selp.u32 %y, -1, %w, %p; st.global.u32 [%mine], %y;";
     Kernel::new(1, 32, body).stays_silent();
 }
+
+#[test]
+fn an_empty_local_counts_only_where_its_value_surely_matters() {
+    let with = |steps: &str| {
+        let body = format!(
+            "ld.local.u32 %w, [stack]; setp.eq.u32 %p, %i, 99; {steps} st.global.u32 [%mine], %y;"
+        );
+        Kernel::new(1, 32, &body)
+    };
+    with("add.u32 %z, %w, 1; selp.u32 %y, %z, 7, %p;").stays_silent();
+    with("shl.b32 %z, %w, 8; or.b32 %z, %z, 7; and.b32 %y, %z, 255;").stays_silent();
+    with("mov.u32 %y, 7; @!%p bra DONE; add.u32 %y, %w, 1; DONE:").stays_silent();
+    reads_nothing(with("shl.b32 %z, %w, 8; add.u32 %y, %z, 1;"));
+    reads_nothing(with(
+        "mov.u32 %y, 7; setp.eq.u32 %p, %w, 0; @%p bra DONE; mov.u32 %y, 8; DONE:",
+    ));
+}
