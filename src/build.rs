@@ -24,7 +24,9 @@ pub fn execute(Arguments { folder, output }: &Arguments) -> Verdict {
     files::check_writable(output)?;
     let compiled =
         warplab_toolchain::compile(folder, &CompileOptions::default()).map_err(from_toolchain)?;
-    eprint!("{}", compiled.warnings);
+    for line in compiled.warnings.lines() {
+        eprintln!("{line}");
+    }
     files::write_whole(output, compiled.ptx.as_bytes())?;
     eprintln!("wrote {}", output.display());
     if let Some(note) = stack_note(&compiled.ptx) {

@@ -132,7 +132,10 @@ fn check_resources(
 
 fn check_arguments(kernel: &str, parameters: &[Parameter], slots: &[Slot]) -> Result {
     if parameters.len() != slots.len() {
-        let spelled = |parameter: &Parameter| format!("{}: {}", parameter.name, parameter.ptx_type);
+        let spelled = |parameter: &Parameter| match parameter.ptx_type.as_str() {
+            "b8" => format!("{}: {} bytes", parameter.name, parameter.size),
+            ptx_type => format!("{}: {ptx_type}", parameter.name),
+        };
         let list: Vec<String> = parameters.iter().map(spelled).collect();
         return Err(Error::BadInput(format!(
             "`{kernel}` has {} PTX parameters ({}), and was given {}: give one argument for each",

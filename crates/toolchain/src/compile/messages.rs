@@ -56,6 +56,9 @@ pub fn errors(printed: &str, graph: &Graph) -> String {
         text += "\n\nnote: a GPU has no `std`: a kernel crate starts with `#![no_std]`, and its dependencies \
                  may need `default-features = false`";
     }
+    if printed.contains("`#[panic_handler]` function required") {
+        text += "\n\nhelp: cuda_std supplies it, once the crate uses cuda_std: write a `#[cuda_std::kernel]` function";
+    }
     if is_crash(printed) || printed.contains("libnvvm cannot compile") {
         text += "\n\nnote: this is a fault of the kernel compiler, not of your code: please report it, with the crate";
     }

@@ -75,8 +75,13 @@ impl Written {
 impl Graph {
     pub fn read(folder: &Path) -> Result<Self> {
         if !folder.join("Cargo.toml").is_file() {
+            let fault = match (folder.is_dir(), folder.exists()) {
+                (true, _) => "holds no Cargo.toml",
+                (false, true) => "is not a folder",
+                (false, false) => "does not exist",
+            };
             return Err(Error::Input(format!(
-                "{} holds no Cargo.toml\nhelp: name the folder of a kernel crate",
+                "{} {fault}\nhelp: name the folder of a kernel crate",
                 folder.display()
             )));
         }

@@ -181,5 +181,8 @@ fn a_bad_manifest_is_named_before_the_toolchain_is_needed() {
         project.write("k/Cargo.toml", manifest);
         assert_contains(&project.error().replace('\\', "/"), message);
     }
-    assert_contains(&Project::new(&[]).error(), "holds no Cargo.toml");
+    assert_contains(&Project::new(&[]).error(), "does not exist");
+    assert_contains(&Project::new(&[("k", "")]).error(), "is not a folder");
+    let error = Project::new(&[("k/lib.rs", "")]).error();
+    assert_contains(&error, "holds no Cargo.toml");
 }
