@@ -5,7 +5,8 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Error, FnArg, Ident, ItemFn, LitInt, PatType, Result, ReturnType, Token, Type,
+    AttrStyle, Attribute, Error, FnArg, Ident, ItemFn, LitInt, PatType, Result, ReturnType, Token,
+    Type,
 };
 
 use crate::view_parameter;
@@ -39,10 +40,11 @@ impl Parse for Options {
     }
 }
 
-pub fn expand(options: &Options, function: &ItemFn) -> Result<TokenStream> {
+/// `body` is the function's block as the user wrote it.
+pub fn expand(options: &Options, function: &ItemFn, body: &TokenStream) -> Result<TokenStream> {
     let parameters = checked_parameters(function)?;
-    let gpu = entry_point(options, function, &parameters);
-    let host = typed_name(function, &parameters);
+    let gpu = entry_point(options, function, &parameters, body);
+    let host = typed_name(function, &parameters, body);
     Ok(quote! {
         #[cfg(target_os = "cuda")]
         #gpu
@@ -80,7 +82,12 @@ fn checked_parameters(function: &ItemFn) -> Result<Vec<&PatType>> {
         .collect()
 }
 
-fn entry_point(options: &Options, function: &ItemFn, parameters: &[&PatType]) -> TokenStream {
+fn entry_point(
+    options: &Options,
+    function: &ItemFn,
+    parameters: &[&PatType],
+    body: &TokenStream,
+) -> TokenStream {
     let mut inputs = Vec::new();
     let mut prologue = Vec::new();
     for parameter in parameters {
@@ -95,22 +102,20 @@ fn entry_point(options: &Options, function: &ItemFn, parameters: &[&PatType]) ->
             prologue.push(quote_spanned!(ty.span()=> kernel_parameters_are_copied::<#ty>();));
         }
     }
-    let ItemFn {
-        attrs, sig, block, ..
-    } = function;
+    let ItemFn { sig, block, .. } = function;
     let (unsafety, name, generics) = (&sig.unsafety, &sig.ident, &sig.generics);
     let bounds = &options.0;
     // The user's own `fn` and braces keep the function's place in their file.
     let keyword = &sig.fn_token;
-    let statements = &block.stmts;
     let body = quote_spanned!(block.brace_token.span=> {
         #[allow(dead_code)]
         #[inline(always)]
         fn kernel_parameters_are_copied<T: ::core::marker::Copy>() {}
         #(#prologue)*
-        #(#statements)*
+        #[allow(unused_braces)]
+        #body
     });
-    let attrs = attrs.iter().filter(|a| !a.path.is_ident("no_mangle"));
+    let attrs = kept_attributes(function);
     let head = quote_spanned!(keyword.span=> pub #unsafety extern "C" #keyword #name);
     quote! {
         #(#attrs)*
@@ -122,13 +127,10 @@ fn entry_point(options: &Options, function: &ItemFn, parameters: &[&PatType]) ->
     }
 }
 
-fn typed_name(function: &ItemFn, parameters: &[&PatType]) -> TokenStream {
-    let (docs, others): (Vec<&Attribute>, Vec<&Attribute>) = function
-        .attrs
-        .iter()
-        .filter(|attribute| !attribute.path.is_ident("no_mangle"))
-        .partition(|attribute| attribute.path.is_ident("doc"));
-    let ItemFn { vis, block, .. } = function;
+fn typed_name(function: &ItemFn, parameters: &[&PatType], body: &TokenStream) -> TokenStream {
+    let (docs, others): (Vec<&Attribute>, Vec<&Attribute>) =
+        kept_attributes(function).partition(|attribute| attribute.path.is_ident("doc"));
+    let vis = &function.vis;
     let name = &function.sig.ident;
     let symbol = format_ident!("{}", name).to_string();
     let mut checked = function.sig.clone();
@@ -147,11 +149,18 @@ fn typed_name(function: &ItemFn, parameters: &[&PatType]) -> TokenStream {
         #vis const #name: ::warplab_device::Kernel<(#types)> = {
             #(#others)*
             #[allow(dead_code)]
-            #checked #block
+            #checked #body
 
             ::warplab_device::Kernel::named(#symbol)
         };
     }
+}
+
+/// Inner attributes come with the body.
+fn kept_attributes(function: &ItemFn) -> impl Iterator<Item = &Attribute> {
+    function.attrs.iter().filter(|attribute| {
+        matches!(attribute.style, AttrStyle::Outer) && !attribute.path.is_ident("no_mangle")
+    })
 }
 
 /// A constant has no lifetime parameters.

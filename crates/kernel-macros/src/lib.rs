@@ -23,8 +23,9 @@ use syn::{parse_macro_input, DeriveInput, Error, Ident, ItemFn, ItemStatic};
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     let options = parse_macro_input!(options as kernel::Options);
+    let body = as_written(&item).into_iter().last();
     let function = parse_macro_input!(item as ItemFn);
-    kernel::expand(&options, &function)
+    kernel::expand(&options, &function, &quote!(#body))
         .unwrap_or_else(Error::into_compile_error)
         .into()
 }
@@ -40,6 +41,7 @@ pub fn derive_plain(item: TokenStream) -> TokenStream {
 /// Marks a function whose body compiles only for the GPU. Host code must not call it.
 #[proc_macro_attribute]
 pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
+    let written = as_written(&item);
     let function = parse_macro_input!(item as ItemFn);
     let ItemFn { vis, sig, .. } = &function;
     let host_attributes = function
@@ -53,7 +55,7 @@ pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
     );
     quote! {
         #[cfg(target_os = "cuda")]
-        #function
+        #written
 
         #[cfg(not(target_os = "cuda"))]
         #[allow(unused_variables, unused_mut)]
@@ -68,19 +70,21 @@ pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
 /// Keeps a `#[no_mangle]` function in the PTX, although no kernel calls it.
 #[proc_macro_attribute]
 pub fn externally_visible(_options: TokenStream, item: TokenStream) -> TokenStream {
+    let written = as_written(&item);
     let function = parse_macro_input!(item as ItemFn);
     if !function.attrs.iter().any(|a| a.path.is_ident("no_mangle")) {
         let message = "add `#[no_mangle]` below `#[externally_visible]`";
         return error_at(&function.sig.ident, message);
     }
-    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(used))] #function).into()
+    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(used))] #written).into()
 }
 
 /// Puts a static in `global`, `shared`, `constant` or `local` memory.
 #[proc_macro_attribute]
 pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
     let space = parse_macro_input!(space as Ident);
-    let variable = parse_macro_input!(item as ItemStatic);
+    let written = as_written(&item);
+    parse_macro_input!(item as ItemStatic);
     let number: i32 = match space.to_string().as_str() {
         "global" => 1,
         "shared" => 3,
@@ -88,7 +92,13 @@ pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
         "local" => 5,
         _ => return error_at(&space, "expected `global`, `shared`, `constant` or `local`"),
     };
-    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(addrspace(#number)))] #variable).into()
+    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(addrspace(#number)))] #written).into()
+}
+
+/// Code that is parsed and printed again loses the grouping of a `macro_rules!` argument:
+/// `$x * 2` of `1 + 1` becomes 3.
+fn as_written(item: &TokenStream) -> proc_macro2::TokenStream {
+    item.clone().into()
 }
 
 fn error_at(name: &Ident, message: &str) -> TokenStream {

@@ -115,7 +115,12 @@ fn explain(printed: &str, ptx: &str) -> Option<String> {
     let lines: Vec<&str> = ptx.lines().collect();
     let (text, index) = if message.starts_with("Unresolved extern") {
         let is_use = |line: &&str| line.starts_with('\t') && mentions(line, name);
-        let text = format!("`{name}` is declared, but not defined: a GPU has no C library to link");
+        let text = match name.strip_prefix("__missing_intrinsic_") {
+            Some(name) => format!("a kernel cannot use the intrinsic `{name}`"),
+            None => {
+                format!("`{name}` is declared, but not defined: a GPU has no C library to link")
+            }
+        };
         (text, lines.iter().position(is_use))
     } else if head.contains("warning") || head.contains("info") || message.contains("aborted") {
         return None;

@@ -123,6 +123,7 @@ fn each_panic_keeps_its_line_and_its_message() {
         "assertion failed: `(left == right)`",
         "not seven",
         none,
+        "n is {}, in case {case}",
     ];
     for (case, message) in (0..).zip(messages) {
         let (_, report) = run(&module, "panics", &[case.into(), 7], 1);

@@ -30,6 +30,12 @@ macro_rules! exercise {
     }};
 }
 
+#[inline(never)]
+fn bump(pairs: &[(u32, AtomicU8)], index: usize) -> (u8, u8) {
+    let byte = &pairs[index].1;
+    (byte.fetch_add(200, SeqCst), byte.load(SeqCst))
+}
+
 cases! {
     fn atomic_i8(a: i8, b: i8) {
         exercise!(AtomicI8::new(a), b),
@@ -47,6 +53,21 @@ cases! {
 
     fn atomic_u64(a: u64, b: u64) {
         exercise!(Box::new(AtomicU64::new(a)), b),
+    }
+
+    fn atomic_byte_in_a_struct(a: u8) {
+        {
+            let pairs = alloc::vec![(1u32, AtomicU8::new(a)), (2, AtomicU8::new(!a))];
+            bump(&pairs, a as usize % 2)
+        },
+        {
+            let flag = alloc::sync::Arc::new(AtomicBool::new(a > 9));
+            (flag.swap(a % 2 == 0, SeqCst), flag.load(SeqCst))
+        },
+    }
+
+    fn atomic_byte_alone(a: u8, b: u8) {
+        exercise!(Box::new(AtomicU8::new(a)), b),
     }
 
     fn atomic_others(a: u8) {

@@ -53,6 +53,7 @@ group!(heap);
 group!(idioms);
 group!(integers);
 group!(libraries);
+group!(locals);
 group!(loops);
 group!(random);
 group!(slices);

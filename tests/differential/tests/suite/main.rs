@@ -6,6 +6,7 @@ mod memory;
 mod parameters;
 mod published;
 mod refusals;
+mod stamped;
 
 use std::sync::LazyLock;
 use std::{env, fs};

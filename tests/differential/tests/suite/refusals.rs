@@ -25,7 +25,7 @@ fn build(source: &str) -> Result<Compiled, Error> {
 /// A crate with `items` on line 2, and a kernel whose `body` is line 4.
 fn source(items: &str, body: &str) -> String {
     format!(
-        "#![no_std] #![feature(thread_local, platform_intrinsics, repr_simd, bench_black_box)]\n{items}\n\
+        "#![no_std] #![feature(thread_local, platform_intrinsics, repr_simd, portable_simd, bench_black_box)]\n{items}\n\
          #[cuda_std::kernel] pub unsafe fn k(out: *mut usize) {{\n{body}\n}}\n"
     )
 }
@@ -79,6 +79,8 @@ refused! {
     simd:
         "#[repr(simd)] struct V(usize, usize); extern \"platform-intrinsic\" { fn simd_add<T>(a: T, b: T) -> T; }",
         "*out = simd_add(V(*out, 1), V(2, 3)).0;" => line 4, "`simd_add`";
+    simd_through_core:
+        "use core::simd::f32x4;", "let x = out.cast::<f32x4>(); *x = *x * *x.add(1);" => line 4, "`simd_mul`";
     the_standard_library:
         "extern crate std;", "" => line 2, "a GPU has no `std`";
     a_newer_rust:
@@ -93,6 +95,20 @@ fn what_no_kernel_reaches_is_no_error() {
         .unwrap()
         .ptx;
     assert!(ptx.contains("mul.lo"), "`black_box` hid nothing:\n{ptx}");
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn a_crate_that_never_uses_cuda_std_is_told_to_write_a_kernel() {
+    let error = build("#![no_std] pub fn f() {}").unwrap_err().to_string();
+    assert!(error.contains("write a `#[cuda_std::kernel]`"), "{error}");
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn a_kernel_of_one_line_gets_no_warning() {
+    let source = "#![no_std] #[cuda_std::kernel] pub unsafe fn k(out: *mut u8) { *out = 1 }";
+    assert_eq!(build(source).unwrap().warnings, "");
 }
 
 #[test]

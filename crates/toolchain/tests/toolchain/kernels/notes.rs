@@ -50,6 +50,7 @@ pub fn panics(input: &[u64], out: &mut [u64]) {
         9 => { assert_eq!(n, 5); n }
         10 => { cuda_std::assert_ne!(n, 7, "not seven"); n }
         11 => n.checked_sub(200).unwrap(),
+        12 => { assert_eq!(n, 5, "n is {}, in case {case}", n); n }
         _ => CHECKED,
     };
 }
