@@ -83,6 +83,15 @@ pub fn program_0(a: u64, b: u64, c: u64) -> u64 {
         }
         if (RAMP.get((i0 as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as i128).saturating_add((table[v0 as usize % 4] as i128)) > (7_i128) { break 'l0; }
     }
+    #[inline(never)] fn tally0(mut x: u64) -> [i32; 8] { let mut all = [0; 8]; while x != 0 { all[x as usize % 8] ^= x as i32; x >>= 11; } all }
+    fn stirred0(mut all: [i32; 8], x: u64) -> [i32; 8] { all.swap(1, x as usize % 8); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped0(all: &[i32; 8], x: u64) -> Option<(u8, [i32; 8])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [u64; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as u64; x >>= 11; } all }
+    fn stirred1(mut all: [u64; 5], x: u64) -> [u64; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
+    fn wrapped1(all: &[u64; 5], x: u64) -> Option<(u8, [u64; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = wrapped1(&[(mixed as u64).rotate_left(3) as u64; 5], a.rotate_left(37)).map_or([1; 5], |pair| pair.1);
+    array0[c.rotate_left(53) as usize % 5] ^= (mixed as u64).rotate_left(23) as u64;
+    mixed = mixed.rotate_left(9) ^ array0[(mixed as u64).rotate_left(48) as usize % 5] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -136,6 +145,26 @@ pub fn program_1(a: u64, b: u64, c: u64) -> u64 {
         v1 ^= ((i0 as i128).overflowing_sub((v0 as i128)).1 as i128).wrapping_add(((b"warps and blocks"[i0 as usize % 16] as i128) >> 47));
     }
     v1 = (v2 as i128).saturating_sub((-7_i128)).wrapping_add(((v0 as i128) | (85070591730234615865843651857942052864_i128)));
+    fn tally0(mut x: u64) -> [u16; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as u16; x >>= 11; } all }
+    fn stirred0(mut all: [u16; 3], x: u64) -> [u16; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
+    fn wrapped0(all: &[u16; 3], x: u64) -> Option<(u8, [u16; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    #[inline(never)] fn tally1(mut x: u64) -> [i128; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as i128; x >>= 11; } all }
+    fn stirred1(mut all: [i128; 5], x: u64) -> [i128; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
+    fn wrapped1(all: &[i128; 5], x: u64) -> Option<(u8, [i128; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = tally1(a.rotate_left(28)).map(|x| x.wrapping_mul(3));
+    array0[a.rotate_left(23) as usize % 5] ^= a.rotate_left(55) as i128;
+    mixed ^= (array0 == [b.rotate_left(3) as i128; 5]) as u128;
+    let mut array1 = (if b.rotate_left(61) % 2 == 0 { tally0(b.rotate_left(53)) } else { tally0(c.rotate_left(45)) });
+    mixed ^= (array0 == tally1(c.rotate_left(32))) as u128;
+    let mut array2 = array0;
+    mixed = mixed.rotate_left(9) ^ array0[b.rotate_left(44) as usize % 5] as u128;
+    array0[b.rotate_left(33) as usize % 5] ^= a.rotate_left(14) as i128;
+    let mut array3 = [b.rotate_left(34) as i128; 5].map(|x| x.wrapping_mul(3));
+    mixed ^= (array0 == array3) as u128;
+    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(63) as usize % 5] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[a.rotate_left(50) as usize % 3] as u128;
+    mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(55) as usize % 5] as u128;
+    mixed = mixed.rotate_left(9) ^ array3[c.rotate_left(34) as usize % 5] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -181,6 +210,16 @@ pub fn program_2(a: u64, b: u64, c: u64) -> u64 {
             if ((items[i0] as i64).swap_bytes() as i64) != (table[v3 as usize % 4] as i64) { break 'l1; }
         }
     }
+    fn tally0(mut x: u64) -> [u16; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as u16; x >>= 11; } all }
+    fn stirred0(mut all: [u16; 5], x: u64) -> [u16; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
+    fn wrapped0(all: &[u16; 5], x: u64) -> Option<(u8, [u16; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [u16; 19] { let mut all = [0; 19]; while x != 0 { all[x as usize % 19] ^= x as u16; x >>= 11; } all }
+    fn stirred1(mut all: [u16; 19], x: u64) -> [u16; 19] { all.swap(1, x as usize % 19); all[0] ^= 5; all }
+    fn wrapped1(all: &[u16; 19], x: u64) -> Option<(u8, [u16; 19])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = wrapped1(&[a.rotate_left(33) as u16; 19], b.rotate_left(2)).map_or([1; 19], |pair| pair.1);
+    array0 = tally1(a.rotate_left(63));
+    array0[(mixed as u64).rotate_left(59) as usize % 19..].fill((mixed as u64).rotate_left(14) as u16);
+    mixed = mixed.rotate_left(9) ^ array0[b.rotate_left(25) as usize % 19] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -260,6 +299,44 @@ pub fn program_3(a: u64, b: u64, c: u64) -> u64 {
             v1 ^= (if (table[v3 as usize % 4] as u16) < (i0 as u16) { ((items.get(i0 as usize).map_or(1, |x| *x) as u32).max((i0.wrapping_add((49_i8)) as u32)) as i64) } else { (table[v1 as usize % 4] as i64) });
         }
     }
+    #[inline(never)] fn tally0(mut x: u64) -> [u128; 19] { let mut all = [0; 19]; while x != 0 { all[x as usize % 19] ^= x as u128; x >>= 11; } all }
+    fn stirred0(mut all: [u128; 19], x: u64) -> [u128; 19] { all.swap(1, x as usize % 19); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped0(all: &[u128; 19], x: u64) -> Option<(u8, [u128; 19])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    #[inline(never)] fn tally1(mut x: u64) -> [u64; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u64; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [u64; 4], x: u64) -> [u64; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped1(all: &[u64; 4], x: u64) -> Option<(u8, [u64; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = stirred0(wrapped0(&tally0(b.rotate_left(49)), a.rotate_left(19)).map_or([1; 19], |pair| pair.1), (mixed as u64).rotate_left(10));
+    array0 = array0;
+    let mut array1 = wrapped1(&tally1(a.rotate_left(23)), b.rotate_left(34)).map_or([1; 4], |pair| pair.1);
+    mixed ^= (array0 == array0) as u128;
+    {
+        let mut array2 = stirred1(array1, b.rotate_left(10)).map(|x| x.wrapping_mul(3));
+        array0[a.rotate_left(43) as usize % 19] ^= c.rotate_left(58) as u128;
+        array2[a.rotate_left(5) as usize % 4] ^= b.rotate_left(49) as u64;
+        let mut array3 = stirred0(array0, b.rotate_left(34));
+        for _ in 0..(mixed as u64).rotate_left(39) % 3 {
+            let mut array4 = array3;
+            array2[(mixed as u64).rotate_left(12) as usize % 4] ^= (mixed as u64).rotate_left(62) as u64;
+            let mut array5 = (if a.rotate_left(15) % 2 == 0 { tally0((mixed as u64).rotate_left(35)) } else { [c.rotate_left(46) as u128; 19] });
+            mixed = mixed.rotate_left(9) ^ array2[a.rotate_left(43) as usize % 4] as u128;
+            array2[a.rotate_left(6) as usize % 4] ^= (mixed as u64).rotate_left(9) as u64;
+            mixed = mixed.rotate_left(9) ^ array4[b.rotate_left(5) as usize % 19] as u128;
+            mixed = mixed.rotate_left(9) ^ array5[a.rotate_left(41) as usize % 19] as u128;
+        }
+        array2[c.rotate_left(9) as usize % 4] ^= (mixed as u64).rotate_left(2) as u64;
+        let mut array4 = wrapped0(&array3, b.rotate_left(21)).map_or([1; 19], |pair| pair.1);
+        for _ in 0..c.rotate_left(20) % 3 {
+            let mut array5 = [a.rotate_left(19) as u128; 19];
+            mixed ^= (array5 == array3) as u128;
+            array4[b.rotate_left(39) as usize % 19] ^= c.rotate_left(3) as u128;
+            mixed = mixed.rotate_left(9) ^ array5[(mixed as u64).rotate_left(23) as usize % 19] as u128;
+        }
+        mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(25) as usize % 4] as u128;
+        mixed = mixed.rotate_left(9) ^ array3[a.rotate_left(21) as usize % 19] as u128;
+        mixed = mixed.rotate_left(9) ^ array4[a.rotate_left(11) as usize % 19] as u128;
+    }
+    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(33) as usize % 19] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[(mixed as u64).rotate_left(59) as usize % 4] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -313,6 +390,19 @@ pub fn program_4(a: u64, b: u64, c: u64) -> u64 {
         v0 ^= (b"warps and blocks"[i0 as usize % 16] as u32).wrapping_sub((v1 as u32)).checked_rem((v1 as u32)).unwrap_or((RAMP.get((i0 as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u32));
     }
     v0 = (if (v3 as u16) > (v3 as u16) { (if (v1 as u8) == (0x10_u8) { (v2 as u32) } else { (v1 as u32) }) } else { (table[v1 as usize % 4] as u32) });
+    fn tally0(mut x: u64) -> [i64; 8] { let mut all = [0; 8]; while x != 0 { all[x as usize % 8] ^= x as i64; x >>= 11; } all }
+    #[inline(never)] fn stirred0(mut all: [i64; 8], x: u64) -> [i64; 8] { all.swap(1, x as usize % 8); all[0] ^= 5; all }
+    fn wrapped0(all: &[i64; 8], x: u64) -> Option<(u8, [i64; 8])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    #[inline(never)] fn tally1(mut x: u64) -> [i64; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as i64; x >>= 11; } all }
+    fn stirred1(mut all: [i64; 4], x: u64) -> [i64; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    fn wrapped1(all: &[i64; 4], x: u64) -> Option<(u8, [i64; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = wrapped1(&tally1((mixed as u64).rotate_left(21)), (mixed as u64).rotate_left(42)).map_or([1; 4], |pair| pair.1);
+    mixed ^= (array0 == tally1(c.rotate_left(43))) as u128;
+    let mut array1 = stirred0(tally0(c.rotate_left(27)), a.rotate_left(24)).map(|x| x.wrapping_mul(3));
+    mixed ^= (array0 == array0) as u128;
+    mixed = mixed.rotate_left(9) ^ array1[c.rotate_left(60) as usize % 8] as u128;
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(13) as usize % 4] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[c.rotate_left(3) as usize % 8] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -385,6 +475,23 @@ pub fn program_5(a: u64, b: u64, c: u64) -> u64 {
         }
         v0 ^= (if (i0.wrapping_add((-70043691669279472042593403038101063043_i128)) as u32) <= (b"warps and blocks"[i0 as usize % 16] as u32) { (64_i32) } else { (v0 as i32) }).wrapping_shr((v2 as i32).saturating_mul((-2_i32)) as u32);
     }
+    fn tally0(mut x: u64) -> [u32; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u32; x >>= 11; } all }
+    fn stirred0(mut all: [u32; 4], x: u64) -> [u32; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    fn wrapped0(all: &[u32; 4], x: u64) -> Option<(u8, [u32; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    #[inline(never)] fn tally1(mut x: u64) -> [i16; 8] { let mut all = [0; 8]; while x != 0 { all[x as usize % 8] ^= x as i16; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [i16; 8], x: u64) -> [i16; 8] { all.swap(1, x as usize % 8); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped1(all: &[i16; 8], x: u64) -> Option<(u8, [i16; 8])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = (if b.rotate_left(35) % 2 == 0 { wrapped0(&tally0(a.rotate_left(23)), (mixed as u64).rotate_left(30)).map_or([1; 4], |pair| pair.1) } else { tally0(c.rotate_left(26)) });
+    array0[c.rotate_left(9) as usize % 4] ^= b.rotate_left(2) as u32;
+    array0 = array0;
+    let mut array1 = [b.rotate_left(23) as u32; 4].map(|x| x.wrapping_mul(3));
+    array1[(mixed as u64).rotate_left(37) as usize % 4..].fill(b.rotate_left(7) as u32);
+    let mut array2 = stirred0(array0, (mixed as u64).rotate_left(27));
+    let mut array3 = [c.rotate_left(6) as i16; 8];
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(59) as usize % 4] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[b.rotate_left(37) as usize % 4] as u128;
+    mixed = mixed.rotate_left(9) ^ array2[b.rotate_left(28) as usize % 4] as u128;
+    mixed = mixed.rotate_left(9) ^ array3[a.rotate_left(25) as usize % 8] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -433,6 +540,14 @@ pub fn program_6(a: u64, b: u64, c: u64) -> u64 {
         }
         table[v0 as usize % 4] = ((items[i0 + 1] as i64) << 47).min((if (v2 as u128) == (table[v3 as usize % 4] as u128) { (-32_i64) } else { (v0 as i64) }));
     }
+    fn tally0(mut x: u64) -> [i32; 16] { let mut all = [0; 16]; while x != 0 { all[x as usize % 16] ^= x as i32; x >>= 11; } all }
+    fn stirred0(mut all: [i32; 16], x: u64) -> [i32; 16] { all.swap(1, x as usize % 16); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped0(all: &[i32; 16], x: u64) -> Option<(u8, [i32; 16])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    #[inline(never)] fn tally1(mut x: u64) -> [u8; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as u8; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [u8; 3], x: u64) -> [u8; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
+    fn wrapped1(all: &[u8; 3], x: u64) -> Option<(u8, [u8; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = (if c.rotate_left(27) % 2 == 0 { [c.rotate_left(26) as u8; 3] } else { tally1(b.rotate_left(14)) });
+    mixed = mixed.rotate_left(9) ^ array0[b.rotate_left(13) as usize % 3] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -504,6 +619,43 @@ pub fn program_7(a: u64, b: u64, c: u64) -> u64 {
             if ((-2147483648_i32) >> 23) != (v3 as i32) { continue 'l0; }
         }
     }
+    fn tally0(mut x: u64) -> [u32; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u32; x >>= 11; } all }
+    fn stirred0(mut all: [u32; 4], x: u64) -> [u32; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped0(all: &[u32; 4], x: u64) -> Option<(u8, [u32; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [u8; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as u8; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [u8; 3], x: u64) -> [u8; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
+    fn wrapped1(all: &[u8; 3], x: u64) -> Option<(u8, [u8; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = (if b.rotate_left(10) % 2 == 0 { [(mixed as u64).rotate_left(62) as u32; 4] } else { tally0(c.rotate_left(32)) });
+    for _ in 0..c.rotate_left(5) % 3 {
+        let mut array1 = (if (mixed as u64).rotate_left(19) % 2 == 0 { wrapped1(&tally1(c.rotate_left(34)), c.rotate_left(60)).map_or([1; 3], |pair| pair.1) } else { [(mixed as u64).rotate_left(47) as u8; 3] });
+        {
+            let mut array2 = array1;
+            array0[c.rotate_left(34) as usize % 4] ^= a.rotate_left(39) as u32;
+            mixed = mixed.rotate_left(9) ^ array2[a.rotate_left(32) as usize % 3] as u128;
+        }
+        for _ in 0..c.rotate_left(27) % 3 {
+            let mut array2 = (if a.rotate_left(37) % 2 == 0 { stirred1(array1, b.rotate_left(29)) } else { tally1(a.rotate_left(35)) });
+            array1[a.rotate_left(15) as usize % 3] ^= (mixed as u64).rotate_left(61) as u8;
+            array0.copy_within(..2, b.rotate_left(17) as usize % 3);
+            let mut array3 = (if c.rotate_left(39) % 2 == 0 { [a.rotate_left(63) as u32; 4] } else { tally0((mixed as u64).rotate_left(8)) });
+            array0[c.rotate_left(31) as usize % 4] ^= a.rotate_left(25) as u32;
+            mixed ^= (array3 == array0) as u128;
+            mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(34) as usize % 3] as u128;
+            mixed = mixed.rotate_left(9) ^ array3[b.rotate_left(42) as usize % 4] as u128;
+        }
+        let mut array2 = wrapped1(&(if a.rotate_left(17) % 2 == 0 { array1 } else { [(mixed as u64).rotate_left(20) as u8; 3] }), c.rotate_left(62)).map_or([1; 3], |pair| pair.1);
+        mixed ^= (array2 == array2) as u128;
+        let mut array3 = [(mixed as u64).rotate_left(49) as u8; 3];
+        mixed = mixed.rotate_left(9) ^ array1[a.rotate_left(13) as usize % 3] as u128;
+        mixed = mixed.rotate_left(9) ^ array2[c.rotate_left(4) as usize % 3] as u128;
+        mixed = mixed.rotate_left(9) ^ array3[c.rotate_left(42) as usize % 3] as u128;
+    }
+    let mut array1 = tally0((mixed as u64).rotate_left(61));
+    let mut array2 = stirred0([(mixed as u64).rotate_left(60) as u32; 4], (mixed as u64).rotate_left(11));
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(34) as usize % 4] as u128;
+    mixed = mixed.rotate_left(9) ^ array0[b.rotate_left(56) as usize % 4] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[c.rotate_left(33) as usize % 4] as u128;
+    mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(29) as usize % 4] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }

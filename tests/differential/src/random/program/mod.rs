@@ -5,6 +5,7 @@ use fastrand::Rng;
 
 use crate::operands;
 
+mod arrays;
 mod chains;
 mod lookups;
 mod loops;
@@ -65,6 +66,7 @@ pub fn program(seed: u64) -> String {
     body += &w.neighbours();
     body += &w.declare_items(element);
     body.extend((0..STATEMENTS).map(|_| w.statement(2)));
+    body += &w.arrays();
     let results: String = (0..VARIABLES)
         .map(|index| format!("v{index} as u128, table[{index}] as u128, "))
         .collect();
