@@ -125,12 +125,21 @@ fn formatting_stays_small() {
 fn loops_that_libnvvm_cannot_unroll_still_compile() {
     let inner = "fn inner(items: &mut [u16], i: usize) { for _ in items.len() / 2..=items.len() - 2 { \
                  if let [x, y, ..] = &mut items[i..] { *x = x.wrapping_sub(*y); } } }";
-    let body = "let mut cells = *out.cast::<[u16; 24]>(); let items = &mut cells[..(*out).clamp(3, 23)]; \
+    let nest = "#[inline(never)] unsafe fn nest<const BITS: u32>(out: *mut usize) { \
+                let mut cells = *out.cast::<[u16; 24]>(); let items = &mut cells[..(*out).clamp(3, 23)]; \
                 for i in (0..items.len() - 1).rev() { inner(items, i); } \
-                *out = items.iter().fold(0, |all: usize, x| all.rotate_left(7) ^ *x as usize);";
+                *out = items.iter().fold(0, |all: usize, x| all.rotate_left(BITS) ^ *x as usize); }";
+    // One nest takes about the whole budget, so a fast machine needs many to run over it.
+    let body: String = (1..=12)
+        .map(|bits| format!("nest::<{bits}>(out);"))
+        .collect();
     // The second is what the warning advises.
     for (inline, warns) in [("always", true), ("never", false)] {
-        let compiled = build(&source(&format!("#[inline({inline})] {inner}"), body)).unwrap();
+        let compiled = build(&source(
+            &format!("#[inline({inline})] {inner} {nest}"),
+            &body,
+        ))
+        .unwrap();
         assert!(compiled.ptx.contains(".entry k("));
         let warnings = compiled.warnings;
         assert_eq!(warnings.contains("loops unrolled"), warns, "{warnings}");
