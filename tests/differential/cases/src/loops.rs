@@ -85,6 +85,28 @@ cases! {
         digest((T::from(a)..T::from(b)).step_by(5).map(|counter| SQUARES[counter as usize])),
     }
 
+    fn a_range_that_ends_at_the_greatest_value(a: u8, b: u8) for T in [u16, u32, i32, u64, i64] {
+        {
+            let (start, mut seen) = (T::MAX - 1, 0u32);
+            for i in start..start.saturating_add((a % 17) as T) {
+                for j in 0..u32::from(b % 4) {
+                    seen = seen.wrapping_mul(31) ^ SQUARES[(j ^ i as u32) as u8 as usize];
+                }
+            }
+            seen
+        },
+        {
+            let (start, mut seen) = (T::MAX - 1, 0u32);
+            for i in start..start.saturating_add((a % 17) as T) {
+                for j in 0..u32::from(b % 4) {
+                    // SAFETY: `seen` is a live local.
+                    unsafe { core::ptr::write_volatile(&mut seen, j ^ i as u32) };
+                }
+            }
+            seen
+        },
+    }
+
     fn neighbours_across_a_wrap(a: i8, b: u8) {
         [0, 1, 2, 3].map(|step| SQUARES[(a.wrapping_add(step) as isize + 128) as usize]),
         [0, 1, 2, 3].map(|step| SQUARES[b.wrapping_add(step) as usize]),

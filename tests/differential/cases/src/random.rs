@@ -36,62 +36,30 @@ pub fn program_0(a: u64, b: u64, c: u64) -> u64 {
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
     let items = &mut cells[..6 + c as usize % 2];
-    'l0: for i0 in ((v0 as i32)..(v0 as i32).saturating_add(2_i32)) {
-        if ((v3 as u128) >> 89) > (items.get(i0 as usize).map_or(1, |x| *x) as u128) { break 'l0; }
-        let (mut next1, step1, mut fuel1) = ((v1 as u32 % 7) as i128, 3_i8 as i128, 2_u32);
-        let end1 = next1.wrapping_add(step1.wrapping_mul((v1 as u32 % 7) as i128));
-        'l1: while next1 <= end1 {
-            if fuel1 == 0 { break; }
-            fuel1 -= 1;
-            let i1 = next1;
-            next1 = next1.wrapping_add(step1);
-            let value = (i1 as i32).rotate_left((table[v3 as usize % 4] as i32) as u32);
-            if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
+    'l0: for i0 in ((i32::MAX - 3)..(i32::MAX - 3).saturating_add(2_i32)) {
+        'l1: for i1 in (items.len() / 2..=items.len() - 2).rev().step_by(3) {
+            v3 = (helper((i1 as u32), (table[v1 as usize % 4] as u32), (items.get(i0 as usize).map_or(1, |x| *x) as i16), (-101_i8), ) as i8);
         }
     }
-    v0 ^= ((v3 as u32) ^ (v3 as u32)).max((v3 as u32));
-    match v3 as u8 % 7 {
-        0 => {
-            v1 = (helper((v1 as u32), (v0 as u32), (v1 as i16), (v1 as i8), ) as u32).checked_div(((table[v3 as usize % 4] as u32) >> 31)).unwrap_or((v0 as u32));
-        }
-        1 | 5 => {
-            v1 ^= (helper((0x46172606_u32), (v1 as u32), (-7_i16), (v0 as i8), ) as u32);
-        }
-        2..=3 => {
-            v2 ^= (((v0 as i16) << 12).leading_zeros() as i16);
-        }
-        _ => {
-            table[v2 as usize % 4] = (v0 as i32).wrapping_add((v2 as i32)).wrapping_sub((v2 as i32));
-        }
-    }
-    let (mut next0, step0, mut fuel0) = ((v3 as i32), 3_i8 as i32, 2_u32);
-    let end0 = next0.wrapping_add(step0.wrapping_mul((v0 as u32 % 7) as i32));
-    'l0: while next0 > end0 {
-        if fuel0 == 0 { break; }
-        fuel0 -= 1;
+    v1 ^= ((helper((v1 as u32), (v0 as u32), (v1 as i16), (v1 as i8), ) as i32) as u32);
+    v2 ^= ((10341_i16).checked_div((v3 as i16)).unwrap_or((v0 as i16)) ^ (v2 as i16));
+    let (mut next0, step0, mut fuel0) = ((v2 as u32 % 7) as u16, 1_i8 as u16, (v1 as u32 % 7) as u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul(3_u16));
+    'l0: while next0 != end0 {
         let i0 = next0;
         next0 = next0.wrapping_add(step0);
-        let (mut next1, step1, mut fuel1) = ((i0 as i32), 3_i8 as i32, 2_u32);
-        let end1 = (v0 as u32 % 7) as i32;
-        'l1: while next1 > end1 {
-            if fuel1 == 0 { break; }
-            fuel1 -= 1;
-            let i1 = next1;
-            next1 = next1.wrapping_add(step1);
-            v3 ^= (((i1 as i8) >> 4).leading_zeros() as i8);
-            v0 ^= ((i0.wrapping_add((-65535_i32)) as u32).overflowing_sub((i0 as u32)).1 as u32).rotate_left((i0.wrapping_add((-387758339_i32)) as u32) as u32);
-        }
-        if (RAMP.get((i0 as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as i128).saturating_add((table[v0 as usize % 4] as i128)) > (7_i128) { break 'l0; }
+        v1 ^= ((0xfffffffe_u32) & (i0 as u32)).wrapping_sub((0xfffffff9_u32).wrapping_sub((0x9800f704_u32)));
     }
-    #[inline(never)] fn tally0(mut x: u64) -> [i32; 8] { let mut all = [0; 8]; while x != 0 { all[x as usize % 8] ^= x as i32; x >>= 11; } all }
-    fn stirred0(mut all: [i32; 8], x: u64) -> [i32; 8] { all.swap(1, x as usize % 8); all[0] ^= 5; all }
-    #[inline(never)] fn wrapped0(all: &[i32; 8], x: u64) -> Option<(u8, [i32; 8])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    fn tally1(mut x: u64) -> [u64; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as u64; x >>= 11; } all }
-    fn stirred1(mut all: [u64; 5], x: u64) -> [u64; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
-    fn wrapped1(all: &[u64; 5], x: u64) -> Option<(u8, [u64; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = wrapped1(&[(mixed as u64).rotate_left(3) as u64; 5], a.rotate_left(37)).map_or([1; 5], |pair| pair.1);
-    array0[c.rotate_left(53) as usize % 5] ^= (mixed as u64).rotate_left(23) as u64;
-    mixed = mixed.rotate_left(9) ^ array0[(mixed as u64).rotate_left(48) as usize % 5] as u128;
+    fn tally0(mut x: u64) -> [i8; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as i8; x >>= 11; } all }
+    fn stirred0(mut all: [i8; 3], x: u64) -> [i8; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped0(all: &[i8; 3], x: u64) -> Option<(u8, [i8; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [u32; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u32; x >>= 11; } all }
+    fn stirred1(mut all: [u32; 4], x: u64) -> [u32; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    fn wrapped1(all: &[u32; 4], x: u64) -> Option<(u8, [u32; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = tally1(a.rotate_left(34));
+    array0[c.rotate_left(56) as usize % 4] ^= c.rotate_left(56) as u32;
+    array0[a.rotate_left(43) as usize % 4] ^= (mixed as u64).rotate_left(63) as u32;
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(38) as usize % 4] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
@@ -598,64 +566,38 @@ pub fn program_7(a: u64, b: u64, c: u64) -> u64 {
             v3 = (v3 as i8).wrapping_add((v0 as i8)).saturating_mul((58_i8));
         }
     }
-    'l0: for i0 in (0_u32..0_u32.saturating_add(3_u32)) {
-        match v1 as u8 % 7 {
+    'l0: for i0 in ((0x215ef85_u32)..=(0x215ef85_u32).saturating_add((v1 as u32 % 7) as u32)) {
+        v3 ^= (((v1 as i8) ^ (v1 as i8)) << 4);
+        match v3 as u8 % 7 {
             0 => {
-                v0 ^= (i0 as i32).wrapping_add((v3 as i32)).min((v0 as i32));
+                if v0 as u8 % 8 == 3 { return v0 as u64; }
             }
             1 | 5 => {
-                if (v3 as u8).wrapping_mul((i0 as u8)) <= (v0 as u8) { continue 'l0; }
+                v3 = ((i0 as i8).wrapping_add((0_i8)).overflowing_sub((table[v2 as usize % 4] as i8)).1 as i8);
             }
             2..=3 => {
-                v0 = (table[v2 as usize % 4] as i32).max((table[v0 as usize % 4] as i32)).wrapping_shl((i0 as i32) as u32);
+                v0 ^= ((v0 as i32).wrapping_sub((-2147483647_i32)) >> 7);
             }
             _ => {
-                v1 = (((i0 as u32).overflowing_add((i0 as u32)).1 as u32) as u32).wrapping_mul((helper((-65535_i32), (i0.wrapping_add((0xffff0001_u32)) as u32), (v2 as u128), (RAMP.get((i0 as isize).wrapping_sub(u32::MIN as isize) as usize).map_or(1, |x| *x) as i8), ) as u32));
+                let value = (table[v2 as usize % 4] as i16).max((i0 as i16));
+                if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
             }
         }
-        if ((i0 as u64) == (0xfffffffffffffffe_u64)) && ((v2 as i16) >= (v2 as i16)) {
-            v0 ^= (helper((items.get(i0 as usize).map_or(1, |x| *x) as i32), (i0.wrapping_add((0xffff_u32)) as u32), (v2 as u128), (table[v2 as usize % 4] as i8), ) as i32);
-        } else {
-            if ((-2147483648_i32) >> 23) != (v3 as i32) { continue 'l0; }
-        }
     }
-    fn tally0(mut x: u64) -> [u32; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u32; x >>= 11; } all }
-    fn stirred0(mut all: [u32; 4], x: u64) -> [u32; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
-    #[inline(never)] fn wrapped0(all: &[u32; 4], x: u64) -> Option<(u8, [u32; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    fn tally1(mut x: u64) -> [u8; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as u8; x >>= 11; } all }
-    #[inline(never)] fn stirred1(mut all: [u8; 3], x: u64) -> [u8; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
-    fn wrapped1(all: &[u8; 3], x: u64) -> Option<(u8, [u8; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = (if b.rotate_left(10) % 2 == 0 { [(mixed as u64).rotate_left(62) as u32; 4] } else { tally0(c.rotate_left(32)) });
-    for _ in 0..c.rotate_left(5) % 3 {
-        let mut array1 = (if (mixed as u64).rotate_left(19) % 2 == 0 { wrapped1(&tally1(c.rotate_left(34)), c.rotate_left(60)).map_or([1; 3], |pair| pair.1) } else { [(mixed as u64).rotate_left(47) as u8; 3] });
-        {
-            let mut array2 = array1;
-            array0[c.rotate_left(34) as usize % 4] ^= a.rotate_left(39) as u32;
-            mixed = mixed.rotate_left(9) ^ array2[a.rotate_left(32) as usize % 3] as u128;
-        }
-        for _ in 0..c.rotate_left(27) % 3 {
-            let mut array2 = (if a.rotate_left(37) % 2 == 0 { stirred1(array1, b.rotate_left(29)) } else { tally1(a.rotate_left(35)) });
-            array1[a.rotate_left(15) as usize % 3] ^= (mixed as u64).rotate_left(61) as u8;
-            array0.copy_within(..2, b.rotate_left(17) as usize % 3);
-            let mut array3 = (if c.rotate_left(39) % 2 == 0 { [a.rotate_left(63) as u32; 4] } else { tally0((mixed as u64).rotate_left(8)) });
-            array0[c.rotate_left(31) as usize % 4] ^= a.rotate_left(25) as u32;
-            mixed ^= (array3 == array0) as u128;
-            mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(34) as usize % 3] as u128;
-            mixed = mixed.rotate_left(9) ^ array3[b.rotate_left(42) as usize % 4] as u128;
-        }
-        let mut array2 = wrapped1(&(if a.rotate_left(17) % 2 == 0 { array1 } else { [(mixed as u64).rotate_left(20) as u8; 3] }), c.rotate_left(62)).map_or([1; 3], |pair| pair.1);
-        mixed ^= (array2 == array2) as u128;
-        let mut array3 = [(mixed as u64).rotate_left(49) as u8; 3];
-        mixed = mixed.rotate_left(9) ^ array1[a.rotate_left(13) as usize % 3] as u128;
-        mixed = mixed.rotate_left(9) ^ array2[c.rotate_left(4) as usize % 3] as u128;
-        mixed = mixed.rotate_left(9) ^ array3[c.rotate_left(42) as usize % 3] as u128;
-    }
-    let mut array1 = tally0((mixed as u64).rotate_left(61));
-    let mut array2 = stirred0([(mixed as u64).rotate_left(60) as u32; 4], (mixed as u64).rotate_left(11));
-    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(34) as usize % 4] as u128;
-    mixed = mixed.rotate_left(9) ^ array0[b.rotate_left(56) as usize % 4] as u128;
-    mixed = mixed.rotate_left(9) ^ array1[c.rotate_left(33) as usize % 4] as u128;
-    mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(29) as usize % 4] as u128;
+    fn tally0(mut x: u64) -> [u32; 8] { let mut all = [0; 8]; while x != 0 { all[x as usize % 8] ^= x as u32; x >>= 11; } all }
+    #[inline(never)] fn stirred0(mut all: [u32; 8], x: u64) -> [u32; 8] { all.swap(1, x as usize % 8); all[0] ^= 5; all }
+    fn wrapped0(all: &[u32; 8], x: u64) -> Option<(u8, [u32; 8])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    #[inline(never)] fn tally1(mut x: u64) -> [i64; 2] { let mut all = [0; 2]; while x != 0 { all[x as usize % 2] ^= x as i64; x >>= 11; } all }
+    fn stirred1(mut all: [i64; 2], x: u64) -> [i64; 2] { all.swap(1, x as usize % 2); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped1(all: &[i64; 2], x: u64) -> Option<(u8, [i64; 2])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = tally1((mixed as u64).rotate_left(41));
+    let mut array1 = tally1(a.rotate_left(46));
+    array1[(mixed as u64).rotate_left(59) as usize % 2..].fill(b.rotate_left(46) as i64);
+    array1 = (if (mixed as u64).rotate_left(45) % 2 == 0 { array0 } else { tally1(c.rotate_left(19)) });
+    let mut array2 = tally0(b.rotate_left(46));
+    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(32) as usize % 2] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[b.rotate_left(41) as usize % 2] as u128;
+    mixed = mixed.rotate_left(9) ^ array2[a.rotate_left(25) as usize % 8] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }

@@ -79,9 +79,10 @@ impl Writer {
     }
 
     fn range(&mut self, ty: Type) -> String {
-        let start = match self.rng.bool() {
-            true => format!("0_{ty}"),
-            false => self.leaf(ty),
+        let start = match self.below(5) {
+            0 | 1 => format!("0_{ty}"),
+            2 => format!("({ty}::MAX - {})", 1 + self.below(3)),
+            _ => self.leaf(ty),
         };
         let (dots, few) = (self.pick(&["..", "..="]), self.few(ty));
         self.in_any_order(&format!("{start}{dots}{start}.saturating_add({few})"))
