@@ -1,7 +1,11 @@
 //! Corrects what NVIDIA's last stages get wrong, which no change to their input reliably avoids.
 
+use std::collections::HashSet;
+
 pub fn mend(ptx: &str) -> String {
-    for_older_drivers(&for_the_drivers_compiler(&rotations(ptx)))
+    let functions = ptx.split_inclusive("\n}\n");
+    let ptx: String = functions.map(shifted_negations).collect();
+    for_older_drivers(&for_the_drivers_compiler(&rotations(&ptx)))
 }
 
 /// libnvvm names its own PTX version, though it needs nothing newer than driver 535 knows.
@@ -47,6 +51,25 @@ fn respelled(line: &str) -> Option<String> {
         }
         _ => return None,
     })
+}
+
+/// The driver fuses `(-x >> n) + y` into one instruction that does not negate before it shifts.
+fn shifted_negations(function: &str) -> String {
+    let shifted = function.lines().filter_map(|line| {
+        let operands = line.strip_prefix("\tshr.s32 \t")?;
+        operands.split(", ").nth(1)
+    });
+    let shifted: HashSet<&str> = shifted.collect();
+    let respelled = |line: &str| {
+        let operands = line.strip_prefix("\tneg.s32 \t")?.strip_suffix(";\n")?;
+        let (to, from) = operands.split_once(", ")?;
+        let complemented = || format!("\t{{ not.b32 {to}, {from}; add.s32 {to}, {to}, 1; }}\n");
+        shifted.contains(to).then(complemented)
+    };
+    let lines = function.split_inclusive('\n');
+    lines
+        .map(|line| respelled(line).unwrap_or_else(|| line.into()))
+        .collect()
 }
 
 /// libnvvm spells a 64-bit rotation as two shifts, without first reducing the count modulo 64.
@@ -106,6 +129,15 @@ fn what_the_driver_compiles_wrongly_is_respelled() {
         ".reg .b32 %wide; ld.param.s8 %wide, [p]; cvt.u16.u32 %rs1, %wide;"
     );
     assert_eq!(spelling("\tld.param.s8 \t%r1, [p];"), "");
+}
+
+#[test]
+fn a_negation_is_respelled_only_if_its_function_shifts_it() {
+    let (negation, shift) = ("\tneg.s32 \t%r2, %r1;\n", "\tshr.s32 \t%r3, %r2, 23;\n");
+    assert_eq!(
+        mend(&format!("{negation}}}\n{negation}{shift}}}\n")),
+        format!("{negation}}}\n\t{{ not.b32 %r2, %r1; add.s32 %r2, %r2, 1; }}\n{shift}}}\n")
+    );
 }
 
 #[test]

@@ -15,6 +15,13 @@ cases! {
         a.wrapping_abs() < 0, (a.wrapping_abs() >> 5).max(-1),
     }
 
+    fn a_negation_shifted_and_added(a: u64, b: i32) {
+        (((a >> 7) as i32).wrapping_neg() >> 23).wrapping_add(b),
+        (((a >> 9) as i32).wrapping_neg() >> 31) + 126,
+        (((a >> 5) as i32).wrapping_neg() as i64).wrapping_add(a as i64),
+        (((a >> 3) as i32).wrapping_neg() / 8).wrapping_add(b),
+    }
+
     fn overflow_by_widening(a: i8, b: i8) {
         (a as i32 + b as i32 + 128) as u32 > 255,
         (a as u8 as u32 * b as u8 as u32) > 255,
