@@ -62,7 +62,8 @@ fn what_a_launch_without_checks_wrote_counts_as_initialised() {
     let (mut machine, module) = loaded(
         ".entry set(.param .u64 p) { .reg .b64 %a; ld.param.u64 %a, [p]; st.u32 [%a], 1; }
         .entry use(.param .u64 p) {
-            .reg .b64 %a; .reg .b32 %r; ld.param.u64 %a, [p]; ld.u32 %r, [%a]; add.u32 %r, %r, 1;
+            .reg .b64 %a; .reg .b32 %r; .reg .pred %p; ld.param.u64 %a, [p]; ld.u32 %r, [%a];
+            setp.eq.u32 %p, %r, 0; @%p ret;
         }",
     );
     let address = machine.allocate(4).unwrap();
