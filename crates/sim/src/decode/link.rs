@@ -37,11 +37,9 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
 
     for function in &functions {
         append(&mut program, function);
-        let examined = uses::examined(&function.steps, function.allocation.virtuals.len());
-        let (payloads, surely_used) = (
-            payloads::beside_a_tag(function),
-            uses::surely_used(function),
-        );
+        let examined = uses::examined(function);
+        let surely_used = uses::surely_used(function);
+        let payloads = payloads::beside_a_tag(function);
         for (index, step) in function.steps.iter().enumerate() {
             let is_examined = |value: &Value| match value {
                 Value::Virtual(register) => examined[*register as usize],

@@ -12,7 +12,7 @@ const REACH: usize = 64;
 /// For each step, whether it is a load whose value is used before the next branch, to some effect.
 pub(super) fn surely_used(function: &Lowered) -> Vec<bool> {
     let steps = &function.steps;
-    let matters = matters(steps, function.allocation.virtuals.len());
+    let matters = matters(function);
     let is_used = |(index, step): (usize, &Step)| {
         matches!(step.action, Action::Load(_)) && is_used_in(step, &steps[index + 1..], &matters)
     };
@@ -51,10 +51,10 @@ fn has_effect(step: &Step) -> bool {
 }
 
 /// For each register, whether its value reaches an effect with no step that may drop it.
-fn matters(steps: &[Step], registers: usize) -> Vec<bool> {
-    let mut comes_from = vec![Vec::new(); registers];
+fn matters(function: &Lowered) -> Vec<bool> {
+    let mut comes_from = vec![Vec::new(); function.allocation.virtuals.len()];
     let mut pending = Vec::new();
-    for step in steps {
+    for step in &function.steps {
         if has_effect(step) {
             pending.extend(virtuals_of(step.sources()));
         } else if !matches!(step.role, Role::Merge | Role::Choose) {
@@ -67,10 +67,10 @@ fn matters(steps: &[Step], registers: usize) -> Vec<bool> {
 }
 
 /// For each register, whether anything looks at its value, rather than passing it on.
-pub(super) fn examined(steps: &[Step], registers: usize) -> Vec<bool> {
-    let mut comes_from = vec![Vec::new(); registers];
+pub(super) fn examined(function: &Lowered) -> Vec<bool> {
+    let mut comes_from = vec![Vec::new(); function.allocation.virtuals.len()];
     let mut pending = Vec::new();
-    for step in steps {
+    for step in &function.steps {
         let (results, sources) = step.operands.split_at(step.results);
         match (step.role, step.action) {
             (Role::Copy | Role::Rearrange, _) => {

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 pub fn mend(ptx: &str) -> String {
+    let ptx = rotations(ptx);
     let functions = ptx.split_inclusive("\n}\n");
-    let ptx: String = functions.map(shifted_negations).collect();
-    for_older_drivers(&for_the_drivers_compiler(&rotations(&ptx)))
+    for_older_drivers(&functions.map(for_the_drivers_compiler).collect::<String>())
 }
 
 /// libnvvm names its own PTX version, though it needs nothing newer than driver 535 knows.
@@ -17,16 +17,22 @@ fn for_older_drivers(ptx: &str) -> String {
     ptx.replace("\n.version 8.8\n", "\n.version 8.2\n")
 }
 
-fn for_the_drivers_compiler(ptx: &str) -> String {
-    let mended = |line: &str| match respelled(line) {
+fn for_the_drivers_compiler(function: &str) -> String {
+    let shifted = function.lines().filter_map(|line| {
+        let operands = line.strip_prefix("\tshr.s32 \t")?;
+        operands.split(", ").nth(1)
+    });
+    let shifted: HashSet<&str> = shifted.collect();
+    let mended = |line: &str| match respelled(line, &shifted) {
         Some(instructions) => format!("\t{{ {instructions} }}\n"),
         None => format!("{line}\n"),
     };
-    ptx.lines().map(mended).collect()
+    function.lines().map(mended).collect()
 }
 
 /// Another spelling of an instruction that gave a wrong result on an H100.
-fn respelled(line: &str) -> Option<String> {
+/// `shifted` has the registers that its function's signed 32-bit shifts read.
+fn respelled(line: &str, shifted: &HashSet<&str>) -> Option<String> {
     let (opcode, operands) = line.strip_prefix('\t')?.split_once(' ')?;
     let (operation, ty) = opcode.rsplit_once('.')?;
     let (to, from) = operands.trim().strip_suffix(';')?.split_once(", ")?;
@@ -36,6 +42,10 @@ fn respelled(line: &str) -> Option<String> {
         ("neg" | "abs", "s16") => format!(
             ".reg .b32 %wide; cvt.s32.s16 %wide, {from}; {operation}.s32 %wide, %wide; cvt.u16.u32 {to}, %wide;"
         ),
+        // `(-x >> n) + y` is fused into one instruction that does not negate before it shifts.
+        ("neg", "s32") if shifted.contains(to) => {
+            format!("not.b32 {to}, {from}; add.s32 {to}, {to}, 1;")
+        }
         // The result is taken never to be negative, though that of the least value is.
         ("abs", "s32" | "s64") => format!(
             ".reg .b{bits} %sign; shr.{ty} %sign, {from}, {}; xor.b{bits} {to}, {from}, %sign; sub.{ty} {to}, {to}, %sign;",
@@ -51,25 +61,6 @@ fn respelled(line: &str) -> Option<String> {
         }
         _ => return None,
     })
-}
-
-/// The driver fuses `(-x >> n) + y` into one instruction that does not negate before it shifts.
-fn shifted_negations(function: &str) -> String {
-    let shifted = function.lines().filter_map(|line| {
-        let operands = line.strip_prefix("\tshr.s32 \t")?;
-        operands.split(", ").nth(1)
-    });
-    let shifted: HashSet<&str> = shifted.collect();
-    let respelled = |line: &str| {
-        let operands = line.strip_prefix("\tneg.s32 \t")?.strip_suffix(";\n")?;
-        let (to, from) = operands.split_once(", ")?;
-        let complemented = || format!("\t{{ not.b32 {to}, {from}; add.s32 {to}, {to}, 1; }}\n");
-        shifted.contains(to).then(complemented)
-    };
-    let lines = function.split_inclusive('\n');
-    lines
-        .map(|line| respelled(line).unwrap_or_else(|| line.into()))
-        .collect()
 }
 
 /// libnvvm spells a 64-bit rotation as two shifts, without first reducing the count modulo 64.
@@ -114,7 +105,7 @@ fn a_16_bit_negation_is_done_in_32_bits() {
 
 #[test]
 fn what_the_driver_compiles_wrongly_is_respelled() {
-    let spelling = |line| respelled(line).unwrap_or_default();
+    let spelling = |line| respelled(line, &HashSet::new()).unwrap_or_default();
     assert_eq!(
         spelling("\tabs.s64 \t%rd2, %rd1;"),
         ".reg .b64 %sign; shr.s64 %sign, %rd1, 63; xor.b64 %rd2, %rd1, %sign; sub.s64 %rd2, %rd2, %sign;"
