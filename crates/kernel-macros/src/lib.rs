@@ -2,6 +2,7 @@
 //!
 //! This crate replaces `cuda_std_macros` on both sides, so it builds with Rust 1.63 too.
 
+mod grouping;
 mod kernel;
 mod plain;
 mod view_parameter;
@@ -9,6 +10,8 @@ mod view_parameter;
 use proc_macro::TokenStream;
 use quote::quote;
 use syn::{parse_macro_input, DeriveInput, Error, Ident, ItemFn, ItemStatic};
+
+use grouping::{as_written, parenthesized};
 
 /// Makes a function a kernel: code that the host launches, and that every thread of the launch runs.
 ///
@@ -24,6 +27,7 @@ use syn::{parse_macro_input, DeriveInput, Error, Ident, ItemFn, ItemStatic};
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     let options = parse_macro_input!(options as kernel::Options);
     let body = as_written(&item).into_iter().last();
+    let item = parenthesized(item);
     let function = parse_macro_input!(item as ItemFn);
     kernel::expand(&options, &function, &quote!(#body))
         .unwrap_or_else(Error::into_compile_error)
@@ -33,6 +37,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Lets a `#[repr(C)]` struct be a kernel's parameter or a buffer's element.
 #[proc_macro_derive(Plain)]
 pub fn derive_plain(item: TokenStream) -> TokenStream {
+    let item = parenthesized(item);
     plain::expand(&parse_macro_input!(item as DeriveInput))
         .unwrap_or_else(Error::into_compile_error)
         .into()
@@ -42,6 +47,7 @@ pub fn derive_plain(item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
     let written = as_written(&item);
+    let item = parenthesized(item);
     let function = parse_macro_input!(item as ItemFn);
     let ItemFn { vis, sig, .. } = &function;
     let host_attributes = function
@@ -93,12 +99,6 @@ pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
         _ => return error_at(&space, "expected `global`, `shared`, `constant` or `local`"),
     };
     quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(addrspace(#number)))] #written).into()
-}
-
-/// Code that is parsed and printed again loses the grouping of a `macro_rules!` argument:
-/// `$x * 2` of `1 + 1` becomes 3.
-fn as_written(item: &TokenStream) -> proc_macro2::TokenStream {
-    item.clone().into()
 }
 
 fn error_at(name: &Ident, message: &str) -> TokenStream {
