@@ -1,11 +1,7 @@
 //! Corrects what NVIDIA's last stages get wrong, which no change to their input reliably avoids.
 
-use std::collections::HashSet;
-
 pub fn mend(ptx: &str) -> String {
-    let ptx = rotations(ptx);
-    let functions = ptx.split_inclusive("\n}\n");
-    for_older_drivers(&functions.map(for_the_drivers_compiler).collect::<String>())
+    for_older_drivers(&for_the_drivers_compiler(&rotations(ptx)))
 }
 
 /// libnvvm names its own PTX version, though it needs nothing newer than driver 535 knows.
@@ -17,25 +13,23 @@ fn for_older_drivers(ptx: &str) -> String {
     ptx.replace("\n.version 8.8\n", "\n.version 8.2\n")
 }
 
-fn for_the_drivers_compiler(function: &str) -> String {
-    let shifted = function.lines().filter_map(|line| {
-        let operands = line.strip_prefix("\tshr.s32 \t")?;
-        operands.split(", ").nth(1)
-    });
-    let shifted: HashSet<&str> = shifted.collect();
-    let mended = |line: &str| match respelled(line, &shifted) {
+fn for_the_drivers_compiler(ptx: &str) -> String {
+    let mended = |line: &str| match respelled(line) {
         Some(instructions) => format!("\t{{ {instructions} }}\n"),
         None => format!("{line}\n"),
     };
-    function.lines().map(mended).collect()
+    ptx.lines().map(mended).collect()
 }
 
 /// Another spelling of an instruction that gave a wrong result on an H100.
-/// `shifted` has the registers that its function's signed 32-bit shifts read.
-fn respelled(line: &str, shifted: &HashSet<&str>) -> Option<String> {
+fn respelled(line: &str) -> Option<String> {
     let (opcode, operands) = line.strip_prefix('\t')?.split_once(' ')?;
     let (operation, ty) = opcode.rsplit_once('.')?;
-    let (to, from) = operands.trim().strip_suffix(';')?.split_once(", ")?;
+    // A line of inline PTX may hold more instructions, which are no operands of this one.
+    let (operands, "") = operands.trim().split_once(';')? else {
+        return None;
+    };
+    let (to, from) = operands.split_once(", ")?;
     let bits = ty.get(1..)?;
     Some(match (operation, ty) {
         // Of -32768, they give +32768 to a `cvt` that widens the result.
@@ -43,8 +37,12 @@ fn respelled(line: &str, shifted: &HashSet<&str>) -> Option<String> {
             ".reg .b32 %wide; cvt.s32.s16 %wide, {from}; {operation}.s32 %wide, %wide; cvt.u16.u32 {to}, %wide;"
         ),
         // `(-x >> n) + y` is fused into one instruction that does not negate before it shifts.
-        ("neg", "s32") if shifted.contains(to) => {
-            format!("not.b32 {to}, {from}; add.s32 {to}, {to}, 1;")
+        // The driver finds negations that the PTX does not show, so every shift is respelled.
+        ("shr", "s32") => {
+            let (value, count) = from.split_once(", ")?;
+            format!(
+                ".reg .b64 %wide; mov.b64 %wide, {{0, {value}}}; shr.s64 %wide, %wide, {count}; mov.b64 {{_, {to}}}, %wide;"
+            )
         }
         // The result is taken never to be negative, though that of the least value is.
         ("abs", "s32" | "s64") => format!(
@@ -105,7 +103,7 @@ fn a_16_bit_negation_is_done_in_32_bits() {
 
 #[test]
 fn what_the_driver_compiles_wrongly_is_respelled() {
-    let spelling = |line| respelled(line, &HashSet::new()).unwrap_or_default();
+    let spelling = |line| respelled(line).unwrap_or_default();
     assert_eq!(
         spelling("\tabs.s64 \t%rd2, %rd1;"),
         ".reg .b64 %sign; shr.s64 %sign, %rd1, 63; xor.b64 %rd2, %rd1, %sign; sub.s64 %rd2, %rd2, %sign;"
@@ -123,12 +121,17 @@ fn what_the_driver_compiles_wrongly_is_respelled() {
 }
 
 #[test]
-fn a_negation_is_respelled_only_if_its_function_shifts_it() {
-    let (negation, shift) = ("\tneg.s32 \t%r2, %r1;\n", "\tshr.s32 \t%r3, %r2, 23;\n");
+fn a_signed_shift_is_done_in_the_high_half_of_64_bits() {
     assert_eq!(
-        mend(&format!("{negation}}}\n{negation}{shift}}}\n")),
-        format!("{negation}}}\n\t{{ not.b32 %r2, %r1; add.s32 %r2, %r2, 1; }}\n{shift}}}\n")
+        mend("\tshr.s32 \t%r3, %r2, 23;\n\tshr.u32 \t%r4, %r2, 23;\n"),
+        "\t{ .reg .b64 %wide; mov.b64 %wide, {0, %r2}; shr.s64 %wide, %wide, 23; mov.b64 {_, %r3}, %wide; }\n\tshr.u32 \t%r4, %r2, 23;\n"
     );
+}
+
+#[test]
+fn a_line_of_several_instructions_stays_as_written() {
+    let line = "\tshr.s32 %r1, %r2, 3; add.s32 %r1, %r1, 1;\n";
+    assert_eq!(mend(line), line);
 }
 
 #[test]

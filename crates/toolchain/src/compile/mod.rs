@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// Raise this when compile/ makes other PTX from the same sources and the same toolchain.
-pub(crate) const REVISION: &str = "4";
+pub(crate) const REVISION: &str = "5";
 
 /// Bounds on the cache: libnvvm's results, and kernel crates with what rustc keeps of them.
 const MODULES_KEPT: usize = 1000;

@@ -68,7 +68,7 @@ union Bits {
 }
 
 /// Passes a value through memory.
-fn volatile<T: Copy>(value: T) -> T {
+pub(crate) fn volatile<T: Copy>(value: T) -> T {
     let mut place = core::mem::MaybeUninit::uninit();
     // SAFETY: the place is written before it is read.
     unsafe {

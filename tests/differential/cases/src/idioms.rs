@@ -1,5 +1,7 @@
 //! Plain arithmetic that an optimiser turns into intrinsics, or into integers of odd widths.
 
+use crate::data::volatile;
+
 #[inline(never)]
 fn zeros_or_sum(a: i8, b: u16, c: u16) -> u64 {
     let zeros = (a as u16).leading_zeros() as u16;
@@ -20,6 +22,14 @@ cases! {
         (((a >> 9) as i32).wrapping_neg() >> 31) + 126,
         (((a >> 5) as i32).wrapping_neg() as i64).wrapping_add(a as i64),
         (((a >> 3) as i32).wrapping_neg() / 8).wrapping_add(b),
+    }
+
+    fn a_negation_that_only_the_driver_sees(a: u64, b: i32) {
+        (volatile(((a >> 7) as i32).wrapping_neg()) >> 23).wrapping_add(b),
+        (volatile(0i32).wrapping_sub((a >> 9) as i32) >> 21).wrapping_add(b),
+        (volatile(-1i32).wrapping_mul((a >> 5) as i32) >> 19).wrapping_add(b),
+        (((a >> 3) as i32).wrapping_neg() >> volatile(17u32)).wrapping_add(b),
+        (-77 >> (b & 31)) + 1,
     }
 
     fn overflow_by_widening(a: i8, b: i8) {
