@@ -32,6 +32,14 @@ cases! {
         (-77 >> (b & 31)) + 1,
     }
 
+    // The respelled `abs` holds a signed shift of its own.
+    fn the_magnitude_of_a_negation(a: u64, b: i32) {
+        volatile(((a >> 7) as i32).wrapping_neg()).wrapping_abs().wrapping_add(b),
+        b.wrapping_sub(volatile(((a >> 9) as i32).wrapping_neg()).wrapping_abs()),
+        volatile(0i32).wrapping_sub((a >> 5) as i32).wrapping_abs().wrapping_neg(),
+        volatile((a as i64 >> 3).wrapping_neg()).wrapping_abs().wrapping_add(b as i64),
+    }
+
     fn overflow_by_widening(a: i8, b: i8) {
         (a as i32 + b as i32 + 128) as u32 > 255,
         (a as u8 as u32 * b as u8 as u32) > 255,
