@@ -3,82 +3,208 @@
 
 #![feature(rustc_private)]
 
-extern crate rustc_ast_pretty;
+extern crate rustc_ast;
 extern crate rustc_builtin_macros;
 extern crate rustc_driver;
+extern crate rustc_expand;
 extern crate rustc_interface;
+extern crate rustc_session;
+extern crate rustc_span;
 
-use rustc_ast_pretty::pprust::attribute_to_string;
-use rustc_driver::{Callbacks, Compilation, RunCompiler};
-use rustc_interface::{interface::Compiler, Queries};
-use std::{env, fs, os::unix::process::CommandExt, path::Path, process};
+use rustc_driver::{Callbacks, Compilation};
+use rustc_interface::interface::{Compiler, Config};
+use rustc_session::config::Input;
+use rustc_span::Symbol;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+use std::{env, path};
 
-/// What GPU code needs at the head of its crate, each with the word that shows it is there already.
-const CRATE_ATTRIBUTES: [(&str, &str); 4] = [
-    ("register_attr", "feature(register_attr)"),
-    ("nvvm_internal", "register_attr(nvvm_internal)"),
-    ("asm_experimental_arch", "feature(asm_experimental_arch)"),
-    ("asm_const", "feature(asm_const)"),
+const GPU: &str = "nvptx64-nvidia-cuda";
+
+const FLAGS: [&str; 8] = [
+    "-Zunstable-options",
+    "-Cpanic=abort",
+    // The link step, the notes and the simulator know Rust's symbols by their `_ZN`.
+    "-Csymbol-mangling-version=legacy",
+    // The code of a macro has the line of its call.
+    "-Ccollapse-macro-debuginfo=yes",
+    // It would copy a barrier into two branches.
+    "-Zmir-enable-passes=-JumpThreading",
+    // All threads hold the same `&mut [T]`.
+    "-Zmutable-noalias=no",
+    // A kernel takes slices.
+    "-Aimproper_ctypes_definitions",
+    "-Ainternal_features",
 ];
 
-struct AddCrateAttributes;
+/// The variables that change the output, so that Cargo must compile again when they change.
+const SETTINGS: [&str; 2] = ["WARPLAB_REMAP", "WARPLAB_SPLIT"];
 
-impl Callbacks for AddCrateAttributes {
-    fn after_parsing<'tcx>(&mut self, compiler: &Compiler, queries: &'tcx Queries<'tcx>) -> Compilation {
-        if let Ok(parsed) = queries.parse() {
-            let mut krate = parsed.peek_mut();
-            let written = krate.attrs.iter().filter(|attribute| attribute.doc_str().is_none());
-            let written: String = written.map(attribute_to_string).collect();
-            let missing = CRATE_ATTRIBUTES.iter().filter(|(word, _)| !written.contains(word));
-            let missing: Vec<String> = missing.map(|(_, attribute)| attribute.to_string()).collect();
-            let session = &compiler.session().parse_sess;
-            *krate = rustc_builtin_macros::cmdline_attrs::inject(krate.clone(), session, &missing);
+/// Packages that are never the user's own code, wherever they lie.
+const LIBRARIES: [&str; 2] = ["cuda_std", "warplab-device"];
+
+struct GpuCrate {
+    /// Whether the user wrote it, or else it is a library.
+    is_users: bool,
+}
+
+impl Callbacks for GpuCrate {
+    fn config(&mut self, config: &mut Config) {
+        // Cargo gives the sources of a workspace's members relative to its root.
+        if let Input::File(file) = &mut config.input
+            && let Ok(absolute) = path::absolute(&file)
+        {
+            *file = absolute;
         }
+        if self.is_users {
+            config.psess_created = Some(Box::new(|session| {
+                for name in SETTINGS {
+                    let value = env::var(name).ok().map(|value| Symbol::intern(&value));
+                    session
+                        .env_depinfo
+                        .get_mut()
+                        .insert((Symbol::intern(name), value));
+                }
+            }));
+        }
+    }
+
+    /// Adds the attributes that GPU code needs at the head of its crate.
+    fn after_crate_root_parsing(
+        &mut self,
+        compiler: &Compiler,
+        krate: &mut rustc_ast::Crate,
+    ) -> Compilation {
+        let session = &compiler.sess;
+        let written = rustc_expand::config::pre_configure_attrs(session, &krate.attrs);
+        let has = |name| {
+            written
+                .iter()
+                .any(|attribute| attribute.has_name(Symbol::intern(name)))
+        };
+        let enables = |attribute: &rustc_ast::Attribute, feature| {
+            let features = attribute.meta_item_list().unwrap_or_default();
+            attribute.has_name(Symbol::intern("feature"))
+                && features
+                    .iter()
+                    .any(|item| item.has_name(Symbol::intern(feature)))
+        };
+
+        let obsolete = written.iter().filter(|attribute| {
+            enables(attribute, "register_attr")
+                || attribute.has_name(Symbol::intern("register_attr"))
+        });
+        let obsolete: Vec<_> = obsolete.map(|attribute| attribute.span).collect();
+        if !obsolete.is_empty() {
+            session
+                .dcx()
+                .struct_span_err(
+                    obsolete,
+                    "Rust no longer has `register_attr`, and kernels do not need it",
+                )
+                .with_help("delete `feature(register_attr)` and `register_attr(nvvm_internal)`")
+                .emit();
+            return Compilation::Stop;
+        }
+
+        let mut missing = Vec::new();
+        if self.is_users && !has("no_std") && !has("no_core") {
+            missing.push("no_std".to_owned());
+        }
+        if !written
+            .iter()
+            .any(|attribute| enables(attribute, "asm_experimental_arch"))
+        {
+            missing.extend(
+                ["feature(asm_experimental_arch)", "allow(unused_features)"].map(String::from),
+            );
+        }
+        rustc_builtin_macros::cmdline_attrs::inject(krate, &session.psess, &missing);
         Compilation::Continue
     }
 }
 
-/// The flags that name a package's files: those that warplab staged beside its manifest, or a library's.
-fn naming_flags() -> Vec<String> {
-    let (folder, name) = match (env::var("CARGO_MANIFEST_DIR"), env::var("CARGO_PKG_NAME")) {
-        (Ok(folder), Ok(name)) => (folder, name),
-        _ => return Vec::new(),
+/// The `FOLDER=NAME` pairs by which rustc names a package's files. The last one that fits wins.
+fn file_names(is_users: bool) -> Vec<String> {
+    let (Ok(folder), Ok(package)) = (env::var("CARGO_MANIFEST_DIR"), env::var("CARGO_PKG_NAME"))
+    else {
+        return Vec::new();
     };
-    let mut flags = match fs::read_to_string(Path::new(&folder).join(".warplab-flags")) {
-        Ok(flags) => flags.lines().map(String::from).collect(),
-        Err(_) => vec![format!("--remap-path-prefix={folder}=library:{name}")],
+    let mut names = if is_users {
+        env::var("WARPLAB_REMAP")
+            .unwrap_or_default()
+            .lines()
+            .map(String::from)
+            .collect()
+    } else if let Some(library) = standard_library(&folder) {
+        vec![format!("{library}=library:rust")]
+    } else {
+        vec![format!("{folder}=library:{package}")]
     };
     if let Ok(generated) = env::var("OUT_DIR") {
-        flags.push(format!("--remap-path-prefix={generated}=library:{name}/generated"));
+        names.push(format!("{generated}=library:{package}/generated"));
     }
-    flags
+    names
 }
 
-fn main() {
+fn is_sysroot() -> bool {
+    env::args().any(|arg| arg == "-Zforce-unstable-if-unmarked")
+}
+
+/// Rust's `library` folder, if this package is in it. `core` includes files from the folders beside its own.
+fn standard_library(folder: &str) -> Option<&str> {
+    let end = folder.rfind("/library/").filter(|_| is_sysroot())?;
+    Some(&folder[..end + "/library".len()])
+}
+
+fn main() -> ExitCode {
     let program = env::current_exe().expect("the compiler has a path");
-    let sysroot = program.ancestors().nth(2).expect("the compiler lies in bin/");
+    let sysroot = program
+        .ancestors()
+        .nth(2)
+        .expect("the compiler lies in bin/");
     let mut args: Vec<String> = env::args().collect();
-    if !args.iter().any(|arg| arg == "nvptx64-nvidia-cuda") {
-        let error = process::Command::new(sysroot.join("bin/host-rustc")).args(&args[1..]).exec();
+    if !args
+        .iter()
+        .any(|arg| arg.strip_prefix("--target=").unwrap_or(arg) == GPU)
+    {
+        let error = Command::new(sysroot.join("bin/host-rustc"))
+            .args(&args[1..])
+            .exec();
         panic!("cannot start the stock compiler: {error}");
     }
 
     // Cargo's value, which enters every symbol's hash, depends on the package's folder.
+    let [name, version] =
+        ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|name| env::var(name).unwrap_or_default());
     for arg in args.iter_mut().filter(|arg| arg.starts_with("metadata=")) {
-        *arg = format!("metadata={}", env::var("CARGO_PKG_VERSION").unwrap_or_default());
+        *arg = format!("metadata={name}-{version}");
     }
     args.push(format!("--sysroot={}", sysroot.display()));
-    // All threads hold the same `&mut [T]`.
-    args.push("-Zmutable-noalias=no".into());
-    args.push("-Aimproper_ctypes_definitions".into());
-    let naming = naming_flags();
-    let capped = args.iter().any(|arg| arg == "--cap-lints");
-    if !capped && naming.first().map_or(false, |flag| flag.contains("=library:")) {
+    args.push(format!(
+        "-Zcodegen-backend={}",
+        sysroot.join("lib/librustc_codegen_nvvm.so").display()
+    ));
+    args.extend(FLAGS.map(String::from));
+
+    // Cargo caps the lints of what comes from a registry or from git. A build script's probe is no crate of Cargo's.
+    let capped = args.iter().any(|arg| arg.starts_with("--cap-lints"));
+    let is_users = env::var_os("CARGO_CRATE_NAME").is_some()
+        && !capped
+        && !is_sysroot()
+        && !LIBRARIES.contains(&&*name);
+    if !is_users && !capped {
         args.push("--cap-lints=allow".into());
     }
-    args.extend(naming);
+    args.extend(
+        file_names(is_users)
+            .iter()
+            .map(|pair| format!("--remap-path-prefix={pair}")),
+    );
 
-    rustc_driver::set_sigpipe_handler();
-    let run = || RunCompiler::new(&args, &mut AddCrateAttributes).run();
-    process::exit(rustc_driver::catch_with_exit_code(run))
+    // SAFETY: there is no other thread yet.
+    unsafe { env::set_var("RUSTC_BOOTSTRAP", "1") };
+    rustc_driver::catch_with_exit_code(|| {
+        rustc_driver::run_compiler(&args, &mut GpuCrate { is_users })
+    })
 }
