@@ -8,7 +8,7 @@ use crate::{View1, View1Mut, View2, View2Mut};
 #[derive(Clone, Copy)]
 #[cfg_attr(target_os = "cuda", repr(simd))]
 #[cfg_attr(not(target_os = "cuda"), repr(C, align(16)))]
-struct Four(f32, f32, f32, f32);
+struct Four([f32; 4]);
 
 #[inline(always)]
 fn check_size<T>() {
@@ -24,7 +24,7 @@ fn check_size<T>() {
 #[inline(always)]
 unsafe fn load<T>(first: *const T) -> [T; 4] {
     check_size::<T>();
-    let Four(a, b, c, d) = *first.cast();
+    let [a, b, c, d] = core::mem::transmute::<Four, [f32; 4]>(*first.cast());
     [
         transmute_copy(&a),
         transmute_copy(&b),
@@ -39,12 +39,12 @@ unsafe fn load<T>(first: *const T) -> [T; 4] {
 #[inline(always)]
 unsafe fn store<T>(first: *mut T, [a, b, c, d]: [T; 4]) {
     check_size::<T>();
-    *first.cast() = Four(
+    *first.cast() = Four([
         transmute_copy(&a),
         transmute_copy(&b),
         transmute_copy(&c),
         transmute_copy(&d),
-    );
+    ]);
 }
 
 impl<T: Copy> View1<'_, T> {

@@ -10,7 +10,8 @@
 #![warn(missing_docs)]
 #![cfg_attr(
     target_os = "cuda",
-    feature(asm_const, asm_experimental_arch, link_llvm_intrinsics, repr_simd)
+    feature(link_llvm_intrinsics, repr_simd),
+    allow(internal_features)
 )]
 
 mod absent;

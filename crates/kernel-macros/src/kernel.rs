@@ -23,7 +23,7 @@ impl Parse for Options {
             match name.to_string().as_str() {
                 "max_threads" | "min_blocks" | "compute" => {
                     let value: LitInt = input.parse()?;
-                    attributes.push(quote!(#[nvvm_internal(#name(#value))]));
+                    attributes.push(quote!(#[nvvm_internal::#name(#value)]));
                 }
                 // Hints of rust-cuda 0.3, which its backend ignores.
                 "grid_dim" | "block_dim" => drop(input.parse::<TokenTree>()?),
@@ -119,9 +119,9 @@ fn entry_point(
     let head = quote_spanned!(keyword.span=> pub #unsafety extern "C" #keyword #name);
     quote! {
         #(#attrs)*
-        #[no_mangle]
+        #[unsafe(no_mangle)]
         #[allow(improper_ctypes_definitions)]
-        #[nvvm_internal(kernel)]
+        #[nvvm_internal::kernel]
         #(#bounds)*
         #head #generics (#(#inputs),*) #body
     }

@@ -53,7 +53,7 @@ pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
     let host_attributes = function
         .attrs
         .iter()
-        .filter(|attribute| !attribute.path.is_ident("nvvm_internal"));
+        .filter(|attribute| attribute.path.segments[0].ident != "nvvm_internal");
     let message = format!(
         "`{}` exists only inside a kernel. Launch the kernel that uses it: with no GPU, the \
          simulator runs it",
@@ -82,7 +82,7 @@ pub fn externally_visible(_options: TokenStream, item: TokenStream) -> TokenStre
         let message = "add `#[no_mangle]` below `#[externally_visible]`";
         return error_at(&function.sig.ident, message);
     }
-    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(used))] #written).into()
+    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal::used)] #written).into()
 }
 
 /// Puts a static in `global`, `shared`, `constant` or `local` memory.
@@ -98,7 +98,7 @@ pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
         "local" => 5,
         _ => return error_at(&space, "expected `global`, `shared`, `constant` or `local`"),
     };
-    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal(addrspace(#number)))] #written).into()
+    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal::addrspace(#number))] #written).into()
 }
 
 fn error_at(name: &Ident, message: &str) -> TokenStream {

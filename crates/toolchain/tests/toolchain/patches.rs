@@ -89,7 +89,7 @@ fn launch_bounds_and_constant_memory_reach_the_ptx() {
     assert_contains(entry(&NOTES, "named"), "ld.const.f32");
     assert_contains(&NOTES, ".visible .const .align 4 .b8 WEIGHTS[16]");
     let error = Project::of("#![no_std]\n#[cuda_std::kernel(compute = 99)]\npub fn k() {}").error();
-    assert_contains(&error, "`compute` must be 70, 72, 75 or 80");
+    assert_contains(&error, "`compute` must be one of 70, 72, 75, 80, 86, 87, 89, 90, 90a");
     assert_contains(&error, "k/src/lib.rs:2");
 }
 
@@ -120,10 +120,16 @@ fn each_panic_keeps_its_line_and_its_message() {
         "called `Result::unwrap()` on an `Err` value",
         "attempt to divide by zero",
         "assertion failed: n < 5",
-        "assertion failed: `(left == right)`",
+        "assertion `left == right` failed",
         "not seven",
         none,
         "n is {}, in case {case}",
+        "not yet implemented: case {case:>3}",
+        "a text in a variable",
+        "assertion `left != right` failed",
+        "already borrowed",
+        "copy_from_slice",
+        "0..3",
     ];
     for (case, message) in (0..).zip(messages) {
         let (_, report) = run(&module, "panics", &[case.into(), 7], 1);

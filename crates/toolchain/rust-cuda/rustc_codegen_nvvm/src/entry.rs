@@ -15,7 +15,8 @@ pub struct Entry {
     /// The top-level Rust module that holds it, or the crate.
     pub family: String,
     pub kernel: bool,
-    pub compute: Option<String>,
+    /// Empty where the source sets none.
+    pub compute: String,
     /// Zero where the source sets none.
     pub max_threads: u32,
     pub min_blocks: u32,
@@ -49,7 +50,7 @@ impl Entry {
             symbol: symbol.clone(),
             family: words[0].into(),
             kernel: words[1] == "true",
-            compute: (!words[2].is_empty()).then(|| words[2].into()),
+            compute: words[2].into(),
             max_threads: number(3),
             min_blocks: number(4),
         }

@@ -51,6 +51,12 @@ pub fn panics(input: &[u64], out: &mut [u64]) {
         10 => { cuda_std::assert_ne!(n, 7, "not seven"); n }
         11 => n.checked_sub(200).unwrap(),
         12 => { assert_eq!(n, 5, "n is {}, in case {case}", n); n }
+        13 => todo!("case {case:>3}"),
+        14 => { let text = "a text in a variable"; panic!("{}", text) }
+        15 => { assert_ne!(n, 7); n }
+        16 => { let cell = core::cell::RefCell::new(n); let _held = cell.borrow(); cell.replace(0) }
+        17 => { out.copy_from_slice(input); n }
+        18 => input[..=n as usize - 5].iter().sum(),
         _ => CHECKED,
     };
 }
