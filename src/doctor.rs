@@ -28,6 +28,7 @@ pub fn execute(arguments: &Arguments) -> Verdict {
         Ok(status) if status.installed => {}
         Ok(status) => {
             next.push("To edit kernels, install their compiler with `warplab setup`.".to_owned());
+            next.extend((status.other_versions.iter()).map(|note| format!("Note: {note}.")));
             next.extend(
                 status
                     .missing

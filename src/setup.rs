@@ -12,7 +12,10 @@ use crate::files::{self, output};
 #[derive(Args)]
 #[group(multiple = false)]
 pub struct Arguments {
-    /// Rust 1.63.0's sources as a .tar.gz, .tar.xz or .deb, in place of a download
+    /// Build the compiler's own crates from source, without asking rustup for them
+    #[arg(long)]
+    from_source: bool,
+    /// Build them from Rust 1.96.0's sources in this .tar.gz, .tar.xz or .deb
     #[arg(long, value_name = "FILE", value_parser = files::path_parser())]
     rust_source: Option<PathBuf>,
     /// Write the installed toolchain to one archive, for a class
@@ -32,8 +35,11 @@ pub fn execute(arguments: &Arguments) -> Verdict {
         );
         return Ok(true);
     }
-    let mut options = SetupOptions::default();
-    options.rust_source.clone_from(&arguments.rust_source);
+    let options = SetupOptions {
+        from_source: arguments.from_source,
+        rust_source: arguments.rust_source.clone(),
+        keep_build: false,
+    };
     let folder = match &arguments.from {
         Some(archive) => warplab_toolchain::unpack(archive),
         None => warplab_toolchain::setup(&options),

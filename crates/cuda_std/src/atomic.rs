@@ -20,6 +20,8 @@
 
 #![allow(unused_unsafe)]
 
+mod bounded;
+mod compare_and_swap;
 pub mod intrinsics;
 pub mod mid;
 

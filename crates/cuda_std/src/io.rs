@@ -38,14 +38,17 @@ extern "C" {
 }
 
 /// The most bytes that one call of `vprintf` gets. Only longer texts can mix with other threads'.
+#[cfg(target_os = "cuda")]
 const CHUNK: usize = 255;
 
 /// Collects text on the stack: the heap is too small for every thread to hold a `String`.
+#[cfg(target_os = "cuda")]
 struct Printer {
     bytes: [core::mem::MaybeUninit<u8>; CHUNK + 1],
     len: usize,
 }
 
+#[cfg(target_os = "cuda")]
 impl Printer {
     fn flush(&mut self) {
         self.bytes[self.len].write(0);
@@ -56,6 +59,7 @@ impl Printer {
     }
 }
 
+#[cfg(target_os = "cuda")]
 impl core::fmt::Write for Printer {
     fn write_str(&mut self, text: &str) -> core::fmt::Result {
         // A NUL would cut off the text after it.
@@ -71,6 +75,14 @@ impl core::fmt::Write for Printer {
     }
 }
 
+/// A function that kernels call may run on the host too.
+#[cfg(not(target_os = "cuda"))]
+#[doc(hidden)]
+pub fn print(text: core::fmt::Arguments<'_>, end: &str) {
+    std::print!("{text}{end}");
+}
+
+#[cfg(target_os = "cuda")]
 #[doc(hidden)]
 pub fn print(text: core::fmt::Arguments<'_>, end: &str) {
     use core::fmt::Write;

@@ -37,13 +37,13 @@ macro_rules! asm {
 }
 
 pub mod float;
+#[doc(hidden)]
+pub mod host;
 #[allow(warnings)]
 pub mod intrinsics;
 pub mod io;
 pub mod mem;
 pub mod misc;
-// WIP
-// pub mod rt;
 pub mod atomic;
 pub mod cfg;
 pub mod ptr;
@@ -56,6 +56,7 @@ mod float_ext;
 pub use cuda_std_macros::*;
 pub use float::GpuFloat;
 pub use float_ext::*;
+pub use glam;
 pub use half;
 pub use io::{assert_eq, assert_ne};
 pub use vek;

@@ -44,17 +44,18 @@ use crate::gpu_only;
 #[macro_export]
 macro_rules! shared_array {
     ($array_type:ty; $len:expr) => {
-        $crate::shared::array_at::<[$array_type; $len], _, 1, 1>(|| ()) as *mut $array_type
+        $crate::shared::array_at::<[$array_type; $len], _>(|| ()) as *mut $array_type
     };
 }
 
-/// `ROWS * COLS` of the array `A` in shared memory, one for each `Site`. The backend supplies the body.
+/// Room for an `A` in shared memory, one for each `Site`. The backend supplies the body.
 ///
 /// `Site` is a closure, whose type differs from place to place, and with the generic arguments there.
+/// Each `const` block in it is an extent, which multiplies the room.
 #[doc(hidden)]
 #[inline(always)]
 #[cfg_attr(target_os = "cuda", rustc_no_mir_inline)]
-pub fn array_at<A, Site, const ROWS: u32, const COLS: u32>(_site: Site) -> *mut A {
+pub fn array_at<A, Site>(_site: Site) -> *mut A {
     panic!("shared memory exists only inside a kernel")
 }
 

@@ -2,8 +2,26 @@
 //!
 //! Warps in CUDA are groups of 32 threads that are dispatched together inside of
 //! thread blocks and execute in SIMT fashion.
+//!
+//! # Masks
+//!
+//! Bit `i` of a `mask` names lane `i`. The caller must be among those lanes, and each of them that
+//! has not returned must make the same call with the same mask. Anything else is undefined on a GPU,
+//! and a `warp-mask` finding on the simulator.
+
+mod matching;
+mod reduce;
+mod shuffle;
+mod vote;
 
 use crate::gpu_only;
+
+pub use matching::{warp_match_all, warp_match_any, WarpMatchValue};
+pub use reduce::{warp_reduce, WarpReduceValue, WarpReductionOp};
+pub use shuffle::{
+    warp_shuffle_down, warp_shuffle_idx, warp_shuffle_up, warp_shuffle_xor, WarpShuffleValue,
+};
+pub use vote::{activemask, warp_vote_all, warp_vote_any, warp_vote_ballot};
 
 /// Synchronizes all of the threads inside of this warp according to `mask`.
 ///

@@ -18,7 +18,7 @@ pub fn sum<T: Number>(value: T) -> T {
 /// it is combined with: `reduce(x, f32::NEG_INFINITY, f32::max)`.
 #[inline(always)]
 pub fn reduce<T: Number>(value: T, neutral: T, combine: impl Fn(T, T) -> T + Copy) -> T {
-    let warps = (threads_in_block() + warp::SIZE - 1) / warp::SIZE;
+    let warps = threads_in_block().div_ceil(warp::SIZE);
     combine_warps(warp::reduce(value, combine), warps, neutral, combine)
 }
 

@@ -38,7 +38,7 @@ impl<T: Plain> Constant<T> {
     #[cuda_std::gpu_only]
     #[inline(always)]
     pub fn get(&self) -> &T {
-        // SAFETY: the driver fills the memory, and any bytes are a `Plain` value.
+        // SAFETY: it holds a `T` from the host, or else zeros, which are a `Plain` value.
         unsafe { &*self.value.get().cast() }
     }
 }

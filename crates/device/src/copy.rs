@@ -134,24 +134,30 @@ impl Target {
     #[gpu_only]
     #[inline(always)]
     unsafe fn start_16_bytes(&self, rows_on: u32, source: *const f32) {
-        asm!(
-            "cp.async.cg.shared.global [{}], [{}], 16;",
-            in(reg32) self.address + 4 * rows_on * self.pitch, in(reg64) space::global(source),
-            options(nostack)
-        )
+        // SAFETY: the caller's promise, that both addresses are inside their views.
+        unsafe {
+            asm!(
+                "cp.async.cg.shared.global [{}], [{}], 16;",
+                in(reg32) self.address + 4 * rows_on * self.pitch, in(reg64) space::global(source),
+                options(nostack)
+            )
+        }
     }
 
     /// Where the source does not exist, nothing is read, and zero is written.
     #[gpu_only]
     #[inline(always)]
     unsafe fn start_4_bytes(&self, rows_on: u32, cols_on: u32, source: *const f32, exists: bool) {
-        asm!(
-            "{{ .reg .pred absent; setp.eq.u32 absent, {}, 0;",
-            "cp.async.ca.shared.global [{}], [{}], 4, absent; }}",
-            in(reg32) exists as u32,
-            in(reg32) self.address + 4 * (rows_on * self.pitch + cols_on),
-            in(reg64) space::global(source),
-            options(nostack)
-        )
+        // SAFETY: as above, where the source exists.
+        unsafe {
+            asm!(
+                "{{ .reg .pred absent; setp.eq.u32 absent, {}, 0;",
+                "cp.async.ca.shared.global [{}], [{}], 4, absent; }}",
+                in(reg32) exists as u32,
+                in(reg32) self.address + 4 * (rows_on * self.pitch + cols_on),
+                in(reg64) space::global(source),
+                options(nostack)
+            )
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Loads and stores of four 4-byte elements in one instruction.
 
-use core::mem::{size_of, transmute_copy};
+use core::mem::{transmute, transmute_copy};
 
 use crate::{View1, View1Mut, View2, View2Mut};
 
@@ -24,13 +24,11 @@ fn check_size<T>() {
 #[inline(always)]
 unsafe fn load<T>(first: *const T) -> [T; 4] {
     check_size::<T>();
-    let [a, b, c, d] = core::mem::transmute::<Four, [f32; 4]>(*first.cast());
-    [
-        transmute_copy(&a),
-        transmute_copy(&b),
-        transmute_copy(&c),
-        transmute_copy(&d),
-    ]
+    // SAFETY: the caller's promise, and each element has a float's size.
+    unsafe {
+        let [a, b, c, d] = transmute::<Four, [f32; 4]>(*first.cast());
+        [transmute_copy(&a), transmute_copy(&b), transmute_copy(&c), transmute_copy(&d)]
+    }
 }
 
 /// # Safety
@@ -39,12 +37,10 @@ unsafe fn load<T>(first: *const T) -> [T; 4] {
 #[inline(always)]
 unsafe fn store<T>(first: *mut T, [a, b, c, d]: [T; 4]) {
     check_size::<T>();
-    *first.cast() = Four([
-        transmute_copy(&a),
-        transmute_copy(&b),
-        transmute_copy(&c),
-        transmute_copy(&d),
-    ]);
+    // SAFETY: as in `load`.
+    unsafe {
+        *first.cast() = Four([transmute_copy(&a), transmute_copy(&b), transmute_copy(&c), transmute_copy(&d)]);
+    }
 }
 
 impl<T: Copy> View1<'_, T> {

@@ -21,7 +21,7 @@ mod bounds;
 mod constant;
 pub mod copy;
 mod four;
-mod kernel;
+mod glam;
 mod number;
 mod opaque;
 mod place;
@@ -30,33 +30,27 @@ mod reshape;
 mod shared;
 #[cfg(target_os = "cuda")]
 mod space;
-mod unroll;
+#[doc(hidden)]
+pub mod unrolling;
 mod view1;
 mod view2;
 pub mod warp;
 
-// cuda_std's own macros are mended only for the GPU, and the host checks every kernel's body too.
-#[cfg(not(target_os = "cuda"))]
+#[cfg(test)]
 extern crate std;
-#[cfg(target_os = "cuda")]
-pub use cuda_std::{print, println};
-#[cfg(not(target_os = "cuda"))]
-pub use std::{print, println};
 
 pub use atomic::Atomic;
 pub use constant::Constant;
 #[doc(hidden)]
 pub use cuda_std;
-pub use cuda_std::Plain;
-pub use kernel::Kernel;
-pub use number::Number;
+pub use cuda_std::host::{Instance, Kernel};
+pub use cuda_std::{Plain, print, println};
+pub use number::{Float, Number};
 #[doc(hidden)]
 pub use plain::Field;
 pub use plain::Plain;
 pub use shared::dynamic_shared;
 #[doc(hidden)]
-pub use shared::{array_at, InList, InTile};
-#[doc(hidden)]
-pub use unroll::{unrolled, NoEarlyExit};
+pub use shared::extent;
 pub use view1::{View1, View1Mut};
 pub use view2::{View2, View2Mut};

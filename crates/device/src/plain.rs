@@ -1,13 +1,19 @@
 //! Types whose bytes mean the same on the host and on the GPU.
 
-use core::mem::size_of;
-
-/// A type that can be a kernel's parameter or a buffer's element: a number, an array of such, or a
-/// `#[repr(C)]` struct of such with `#[derive(Clone, Copy, Plain)]`.
+/// A type that can be a kernel's parameter or a buffer's element: a number, a `bool`, one of glam's
+/// vectors and matrices, an array of such, or a `#[repr(C)]` struct of such with
+/// `#[derive(Clone, Copy, Plain)]`.
 ///
 /// # Safety
 ///
-/// Every bit pattern must be a valid value, and `FIELDS` must be true. The derive sees to both.
+/// Every bit pattern must be a valid value, except in the `bool`s among its `FIELDS`, which must be
+/// true. The derive sees to both.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot cross between the host and a GPU",
+    label = "not `Plain`",
+    note = "numbers, `bool`, `cuda_std::glam`'s vectors and matrices, and arrays of them can",
+    note = "give a struct `#[derive(Clone, Copy, Plain)]` and `#[repr(C)]`, and pass an enum as an integer"
+)]
 pub unsafe trait Plain: Copy + 'static {
     /// A struct's fields, in order.
     #[doc(hidden)]
@@ -15,6 +21,9 @@ pub unsafe trait Plain: Copy + 'static {
 
     #[doc(hidden)]
     const HAS_PADDING: bool = has_padding(Self::FIELDS, size_of::<Self>());
+
+    #[doc(hidden)]
+    const HAS_BOOLS: bool = has_bools(Self::FIELDS);
 
     /// Calls `visit` with the offset and size of each run of bytes that is not padding.
     #[doc(hidden)]
@@ -26,9 +35,18 @@ pub unsafe trait Plain: Copy + 'static {
             (field.visit_bytes)(start + field.offset, visit);
         }
     }
+
+    /// Calls `visit` with the offset of each `bool`.
+    #[doc(hidden)]
+    fn visit_bools(start: usize, visit: &mut dyn FnMut(usize)) {
+        for field in Self::FIELDS.iter().filter(|field| field.has_bools) {
+            (field.visit_bools)(start + field.offset, visit);
+        }
+    }
 }
 
 type VisitBytes = fn(usize, &mut dyn FnMut(usize, usize));
+type VisitBools = fn(usize, &mut dyn FnMut(usize));
 
 /// One field of a [`Plain`] struct.
 #[allow(missing_docs)]
@@ -36,33 +54,44 @@ pub struct Field {
     pub offset: usize,
     pub size: usize,
     has_padding: bool,
+    has_bools: bool,
     visit_bytes: VisitBytes,
+    visit_bools: VisitBools,
 }
 
 impl Field {
     /// The field of type `T` at `offset`.
-    #[cfg(not(target_os = "cuda"))]
     pub const fn of<T: Plain>(offset: usize) -> Self {
         Self {
             offset,
             size: size_of::<T>(),
             has_padding: T::HAS_PADDING,
+            has_bools: T::HAS_BOOLS,
             visit_bytes: T::visit_bytes,
+            visit_bools: T::visit_bools,
         }
     }
 }
 
 const fn has_padding(fields: &[Field], size: usize) -> bool {
-    let mut filled = 0;
-    let mut index = 0;
-    while index < fields.len() {
-        if fields[index].has_padding {
+    let (mut rest, mut filled) = (fields, 0);
+    while let [field, others @ ..] = rest {
+        if field.has_padding {
             return true;
         }
-        filled += fields[index].size;
-        index += 1;
+        (rest, filled) = (others, filled + field.size);
     }
     !fields.is_empty() && filled != size
+}
+
+const fn has_bools(mut fields: &[Field]) -> bool {
+    while let [field, others @ ..] = fields {
+        if field.has_bools {
+            return true;
+        }
+        fields = others;
+    }
+    false
 }
 
 macro_rules! plain_numbers {
@@ -72,16 +101,33 @@ macro_rules! plain_numbers {
     )*};
 }
 
-plain_numbers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+plain_numbers!(u8, u16, u32, u64, u128, usize);
+plain_numbers!(i8, i16, i32, i64, i128, isize);
 plain_numbers!(f32, f64, cuda_std::f16, cuda_std::bf16);
+
+// SAFETY: it owns up to being a `bool`, so the host checks the byte before it reads one.
+unsafe impl Plain for bool {
+    const HAS_BOOLS: bool = true;
+
+    fn visit_bools(start: usize, visit: &mut dyn FnMut(usize)) {
+        visit(start);
+    }
+}
 
 // SAFETY: an array is its elements, end to end.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {
     const HAS_PADDING: bool = T::HAS_PADDING;
+    const HAS_BOOLS: bool = T::HAS_BOOLS;
 
     fn visit_bytes(start: usize, visit: &mut dyn FnMut(usize, usize)) {
         for index in 0..N {
             T::visit_bytes(start + index * size_of::<T>(), visit);
+        }
+    }
+
+    fn visit_bools(start: usize, visit: &mut dyn FnMut(usize)) {
+        for index in 0..N {
+            T::visit_bools(start + index * size_of::<T>(), visit);
         }
     }
 }

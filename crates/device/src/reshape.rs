@@ -3,8 +3,6 @@
 //! A tile is checked once, when it is made. If its size is a constant, the compiler can then prove
 //! the checks of its elements, and leaves them out.
 
-use core::mem::size_of;
-
 use crate::{bounds, Plain, View1, View1Mut, View2, View2Mut};
 
 impl<T> View1<'_, T> {
@@ -32,8 +30,9 @@ impl<T: Plain> View1Mut<'_, T> {
     /// Like [`words`](View1::words), for writing.
     #[inline(always)]
     pub fn words_mut(&mut self) -> View1Mut<'_, u32> {
+        assert!(!T::HAS_BOOLS, "a `bool` cannot be written as part of a word");
         let len = self.words().len();
-        // SAFETY: as in `words`, and any bytes are a `Plain` value.
+        // SAFETY: as in `words`, and any bytes are a `Plain` value that has no `bool`.
         unsafe { View1Mut::from_raw_parts(self.as_mut_ptr().cast(), len) }
     }
 }

@@ -5,7 +5,7 @@
 
 use core::arch::asm;
 
-extern "C" {
+unsafe extern "C" {
     #[link_name = "llvm.nvvm.isspacep.shared"]
     fn is_in_shared(address: *const u8) -> bool;
     #[link_name = "llvm.nvvm.isspacep.global"]

@@ -85,7 +85,8 @@ impl<T> View1Mut<'_, T> {
     /// They must be there, and writable, for as long as the view is used.
     #[inline(always)]
     pub unsafe fn from_raw_parts(base: *mut T, len: u32) -> Self {
-        Self(View1::from_raw_parts(base, len))
+        // SAFETY: the caller's promise.
+        Self(unsafe { View1::from_raw_parts(base, len) })
     }
 
     /// The address of the first element.

@@ -87,10 +87,10 @@ impl<T> View2<'_, T> {
     /// The whole part must be inside this view.
     #[inline(always)]
     pub(crate) unsafe fn part(&self, (row, col): (u32, u32), rows: u32, cols: u32) -> Self {
+        let offset = opaque(row as usize * self.pitch as usize + col as usize);
         Self {
-            base: self
-                .base
-                .add(opaque(row as usize * self.pitch as usize + col as usize)),
+            // SAFETY: the caller's promise.
+            base: unsafe { self.base.add(offset) },
             rows,
             cols,
             ..*self
@@ -142,7 +142,8 @@ impl<T> View2Mut<'_, T> {
     /// They must be there, and writable, for as long as the view is used.
     #[inline(always)]
     pub unsafe fn from_raw_parts(base: *mut T, rows: u32, cols: u32) -> Self {
-        Self(View2::from_raw_parts(base, rows, cols))
+        // SAFETY: the caller's promise.
+        Self(unsafe { View2::from_raw_parts(base, rows, cols) })
     }
 
     /// The address of the first element.

@@ -4,22 +4,13 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::Expr;
 
-/// For code that is passed on whole.
-pub fn as_written(item: &proc_macro::TokenStream) -> TokenStream {
-    item.clone().into()
-}
-
 /// For code that is taken apart, such as a signature with an array's length in it.
-pub fn parenthesized(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    with_parentheses(item.into()).into()
-}
-
-fn with_parentheses(tokens: TokenStream) -> TokenStream {
+pub fn parenthesized(tokens: TokenStream) -> TokenStream {
     let mut tokens = tokens.into_iter().peekable();
     let mut result = Vec::new();
     while let Some(mut token) = tokens.next() {
         if let TokenTree::Group(group) = &mut token {
-            let (inner, span) = (with_parentheses(group.stream()), group.span());
+            let (inner, span) = (parenthesized(group.stream()), group.span());
             if group.delimiter() == Delimiter::None && may_come_apart(&inner, tokens.peek()) {
                 // With the macro's own span, no lint calls the parentheses needless.
                 *group = Group::new(Delimiter::Parenthesis, inner);

@@ -1,17 +1,24 @@
 //! The attributes that cuda_std exports, `#[kernel]` above all.
 //!
-//! This crate replaces `cuda_std_macros` on both sides, so it builds with Rust 1.63 too.
+//! This crate stands in for rust-cuda's `cuda_std_macros`, on the host and on the GPU.
 
+mod entry;
+mod function;
+mod generic;
 mod grouping;
+mod host;
 mod kernel;
+mod options;
 mod plain;
+mod symbol;
 mod view_parameter;
 
 use proc_macro::TokenStream;
 use quote::quote;
-use syn::{parse_macro_input, DeriveInput, Error, Ident, ItemFn, ItemStatic};
+use syn::{DeriveInput, Error, Ident, ItemStatic, parse_macro_input};
 
-use grouping::{as_written, parenthesized};
+use function::{Function, is_no_mangle};
+use grouping::parenthesized;
 
 /// Makes a function a kernel: code that the host launches, and that every thread of the launch runs.
 ///
@@ -23,13 +30,12 @@ use grouping::{as_written, parenthesized};
 /// | `max_threads = N` | The largest block, so that the compiler may use more registers |
 /// | `min_blocks = N` | The blocks that must fit on one multiprocessor at once |
 /// | `compute = 80` | The compute capability that it needs, where that is over 7.0 |
+/// | `instances = [<f32, 64>, <f16, 128>]` | The generic arguments that a generic kernel is compiled for |
+///
+/// A generic kernel's name is a function on the host: `scale::<f32, 64>()` gives that instance.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    let options = parse_macro_input!(options as kernel::Options);
-    let body = as_written(&item).into_iter().last();
-    let item = parenthesized(item);
-    let function = parse_macro_input!(item as ItemFn);
-    kernel::expand(&options, &function, &quote!(#body))
+    kernel::expand(options.into(), item.into())
         .unwrap_or_else(Error::into_compile_error)
         .into()
 }
@@ -37,7 +43,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Lets a `#[repr(C)]` struct be a kernel's parameter or a buffer's element.
 #[proc_macro_derive(Plain)]
 pub fn derive_plain(item: TokenStream) -> TokenStream {
-    let item = parenthesized(item);
+    let item = parenthesized(item.into()).into();
     plain::expand(&parse_macro_input!(item as DeriveInput))
         .unwrap_or_else(Error::into_compile_error)
         .into()
@@ -46,18 +52,18 @@ pub fn derive_plain(item: TokenStream) -> TokenStream {
 /// Marks a function whose body compiles only for the GPU. Host code must not call it.
 #[proc_macro_attribute]
 pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
-    let written = as_written(&item);
-    let item = parenthesized(item);
-    let function = parse_macro_input!(item as ItemFn);
-    let ItemFn { vis, sig, .. } = &function;
-    let host_attributes = function
-        .attrs
+    let written = proc_macro2::TokenStream::from(item);
+    let Function { attributes, visibility, signature, .. } = match Function::read(written.clone()) {
+        Ok(function) => function,
+        Err(error) => return error.into_compile_error().into(),
+    };
+    let host_attributes = attributes
         .iter()
-        .filter(|attribute| attribute.path.segments[0].ident != "nvvm_internal");
+        .filter(|attribute| attribute.path().segments[0].ident != "nvvm_internal");
     let message = format!(
         "`{}` exists only inside a kernel. Launch the kernel that uses it: with no GPU, the \
          simulator runs it",
-        sig.ident
+        signature.ident
     );
     quote! {
         #[cfg(target_os = "cuda")]
@@ -66,7 +72,7 @@ pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
         #[cfg(not(target_os = "cuda"))]
         #[allow(unused_variables, unused_mut)]
         #(#host_attributes)*
-        #vis #sig {
+        #visibility #signature {
             ::core::panic!(#message)
         }
     }
@@ -76,11 +82,11 @@ pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
 /// Keeps a `#[no_mangle]` function in the PTX, although no kernel calls it.
 #[proc_macro_attribute]
 pub fn externally_visible(_options: TokenStream, item: TokenStream) -> TokenStream {
-    let written = as_written(&item);
-    let function = parse_macro_input!(item as ItemFn);
-    if !function.attrs.iter().any(|a| a.path.is_ident("no_mangle")) {
-        let message = "add `#[no_mangle]` below `#[externally_visible]`";
-        return error_at(&function.sig.ident, message);
+    let written = proc_macro2::TokenStream::from(item.clone());
+    let function = parse_macro_input!(item as Function);
+    if !function.attributes.iter().any(is_no_mangle) {
+        let message = "add `#[unsafe(no_mangle)]` below `#[externally_visible]`";
+        return error_at(&function.signature.ident, message);
     }
     quote!(#[cfg_attr(target_os = "cuda", nvvm_internal::used)] #written).into()
 }
@@ -89,7 +95,7 @@ pub fn externally_visible(_options: TokenStream, item: TokenStream) -> TokenStre
 #[proc_macro_attribute]
 pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
     let space = parse_macro_input!(space as Ident);
-    let written = as_written(&item);
+    let written = proc_macro2::TokenStream::from(item.clone());
     parse_macro_input!(item as ItemStatic);
     let number: i32 = match space.to_string().as_str() {
         "global" => 1,

@@ -2,16 +2,13 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
-use syn::{parse_quote, Attribute, Data, DeriveInput, Error, Member, Result, Type};
+use syn::{parse_quote, Attribute, Data, DataStruct, DeriveInput, Error, Meta, Result, Type};
 
 pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let name = &input.ident;
-    let fields = match &input.data {
-        Data::Struct(data) => &data.fields,
-        _ => {
-            let message = "only a struct can be `Plain`: pass an enum as an integer";
-            return Err(Error::new(name.span(), message));
-        }
+    let Data::Struct(DataStruct { fields, .. }) = &input.data else {
+        let message = "only a struct can be `Plain`: pass an enum as an integer";
+        return Err(Error::new(name.span(), message));
     };
     if !input.attrs.iter().any(fixes_field_order) {
         let message = "add `#[repr(C)]`: without it, the host's compiler and the kernels' may \
@@ -19,12 +16,7 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
         return Err(Error::new(name.span(), message));
     }
     let types: Vec<&Type> = fields.iter().map(|field| &field.ty).collect();
-    let members = fields.iter().enumerate().map(|(index, field)| {
-        field
-            .ident
-            .clone()
-            .map_or_else(|| Member::from(index), Member::Named)
-    });
+    let members = fields.members();
     let mut generics = input.generics.clone();
     for ty in &types {
         let bound = parse_quote!(#ty: ::warplab_device::Plain);
@@ -33,7 +25,6 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let (parameters, arguments, bounds) = generics.split_for_impl();
     Ok(quote! {
         unsafe impl #parameters ::warplab_device::Plain for #name #arguments #bounds {
-            #[cfg(not(target_os = "cuda"))]
             const FIELDS: &'static [::warplab_device::Field] = &[#(
                 ::warplab_device::Field::of::<#types>(::core::mem::offset_of!(Self, #members))
             ),*];
@@ -43,9 +34,6 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
 
 fn fixes_field_order(attribute: &Attribute) -> bool {
     let is_c = |token: TokenTree| matches!(token.to_string().as_str(), "C" | "transparent");
-    attribute.path.is_ident("repr")
-        && attribute.tokens.clone().into_iter().any(|list| match list {
-            TokenTree::Group(group) => group.stream().into_iter().any(is_c),
-            _ => false,
-        })
+    matches!(&attribute.meta, Meta::List(list)
+        if list.path.is_ident("repr") && list.tokens.clone().into_iter().any(is_c))
 }

@@ -37,6 +37,10 @@ pub fn flatten(parameter: &PatType) -> Option<(TokenStream, TokenStream)> {
     Some((scalars, rebuild))
 }
 
+pub fn is_view(name: &Ident) -> bool {
+    ["View1", "View2", "View1Mut", "View2Mut"].iter().any(|view| name == view)
+}
+
 fn name_and_element(view: &Type) -> Option<(String, &Type)> {
     let segment = match view {
         Type::Path(path) => path.path.segments.last()?,

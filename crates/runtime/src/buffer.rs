@@ -165,7 +165,7 @@ impl<T: Plain> Buffer<T> {
         }))
     }
 
-    /// Copies it to the host.
+    /// Copies it to the host. It fails if a `bool` in it is neither 0 nor 1.
     #[track_caller]
     pub fn download(&self) -> Result<Vec<T>> {
         self.device().main_stream().download_now(self)

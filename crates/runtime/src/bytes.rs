@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use thousands::Separable;
+
 use crate::{Error, Plain, Result, sim};
 
 /// The bytes of `values`, with zeros for padding.
@@ -21,6 +23,32 @@ pub(crate) fn of<T: Plain>(values: &[T]) -> Cow<'_, [u8]> {
         });
     }
     Cow::Owned(bytes)
+}
+
+/// Fails unless each `bool` in the `len` elements at `start` is 0 or 1. Until then they are no `T`s.
+///
+/// # Safety
+///
+/// A copy from a device must have filled them.
+pub(crate) unsafe fn check_bools<T: Plain>(start: *const u8, len: usize) -> Result {
+    if !T::HAS_BOOLS {
+        return Ok(());
+    }
+    for index in 0..len {
+        let mut largest = 0;
+        T::visit_bools(index * size_of::<T>(), &mut |offset| {
+            // SAFETY: the offset is inside the element.
+            largest = largest.max(unsafe { start.add(offset).read() });
+        });
+        if largest > 1 {
+            return Err(Error::Failed(format!(
+                "element {} holds the byte {largest:#04x} in a `bool`, which must be 0 or 1. Most \
+                 likely nothing wrote it: write every element, or start from `device.zeroed`",
+                index.separate_with_commas()
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// The size of `len` elements.

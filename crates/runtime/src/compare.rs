@@ -6,10 +6,11 @@ use std::fmt;
 
 use serde::Serialize;
 use thousands::Separable;
+use warplab_device::cuda_std::{bf16, f16, glam};
 
 use crate::{Error, Plain, Result};
 
-/// An element that can be compared: a number, or an array of numbers.
+/// An element that can be compared: a number, a `bool`, one of glam's types, or an array of such.
 pub trait Number: Plain + fmt::Debug {
     /// How far it is from `expected`: 0 if and only if it is right.
     #[doc(hidden)]
@@ -54,13 +55,42 @@ macro_rules! floats {
                 }
                 let is_poison = !self.to_bits() == 0;
                 let both_nan = self.is_nan() && expected.is_nan() && !is_poison;
-                if both_nan || self == expected as $float { 0.0 } else { f64::INFINITY }
+                let rounded: Self = warplab_device::Float::from_f64(expected);
+                if both_nan || self == rounded { 0.0 } else { f64::INFINITY }
             }
         }
     )*};
 }
 
-floats!(f32, f64);
+floats!(f16, bf16, f32, f64);
+
+impl Number for bool {
+    fn error(self, expected: Self) -> f64 {
+        f64::from(self != expected)
+    }
+}
+
+/// Compares glam's types as the arrays that they convert to.
+macro_rules! as_arrays {
+    ($convert:expr => $($name:ident)*) => {$(
+        impl Number for glam::$name {
+            fn error(self, expected: Self) -> f64 {
+                $convert(&self).error($convert(&expected))
+            }
+        }
+    )*};
+}
+
+as_arrays!(Self::to_array =>
+    Vec2 Vec3 Vec3A Vec4 Quat DVec2 DVec3 DVec4 DQuat
+    U8Vec2 U8Vec3 U8Vec4 U16Vec2 U16Vec3 U16Vec4 UVec2 UVec3 UVec4 U64Vec2 U64Vec3 U64Vec4
+    I8Vec2 I8Vec3 I8Vec4 I16Vec2 I16Vec3 I16Vec4 IVec2 IVec3 IVec4 I64Vec2 I64Vec3 I64Vec4
+    USizeVec2 USizeVec3 USizeVec4 ISizeVec2 ISizeVec3 ISizeVec4
+);
+as_arrays!(Self::to_cols_array =>
+    Mat2 Mat3 Mat3A Mat4 Affine2 Affine3 Affine3A DMat2 DMat3 DMat4 DAffine2 DAffine3
+);
+as_arrays!(|mask: &Self| mask.bitmask() => BVec2 BVec3 BVec4);
 
 impl<T: Number, const N: usize> Number for [T; N] {
     fn error(self, expected: Self) -> f64 {

@@ -18,7 +18,7 @@ pub enum Error {
     /// A result differs from the CPU's.
     #[error("wrong result: {0}")]
     Mismatch(Mismatch),
-    /// A test's own check failed: a limit on counters, or an assertion in a shape test.
+    /// A check failed: a limit on counters, an assertion in a shape test, or a downloaded `bool`.
     #[error("{0}")]
     Failed(String),
     /// A shape test found a case that fails.

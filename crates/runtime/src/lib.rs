@@ -89,6 +89,6 @@ pub use render::{printable, render};
 pub use shape::{Dims, Shape};
 pub use shapes::{Case, FailedCase, Shapes, Value};
 pub use stream::{Event, Stream};
-pub use warplab_device::{Kernel, Plain};
+pub use warplab_device::{Instance, Kernel, Plain};
 /// The simulator, whose findings, counters and traces an [`Outcome`] holds.
 pub use warplab_sim as sim;

@@ -74,7 +74,10 @@ impl<T: Plain> Pinned<T> {
         let (start, touch) = self.touch(0..self.len(), false)?;
         self.allocation.device.main_stream().order_host(touch)?;
         // SAFETY: no copy into it is pending, and starting one needs `&mut self`.
-        Ok(unsafe { std::slice::from_raw_parts(start.cast(), self.len()) })
+        unsafe {
+            bytes::check_bools::<T>(start, self.len())?;
+            Ok(std::slice::from_raw_parts(start.cast(), self.len()))
+        }
     }
 
     /// Replaces its elements from `first` on, once the host has waited for every copy of them.

@@ -144,10 +144,11 @@ impl Stream {
     #[track_caller]
     pub(crate) fn download_now<T: Plain>(&self, from: &Buffer<T>) -> Result<Vec<T>> {
         let mut values: Vec<T> = Vec::with_capacity(from.len());
-        // SAFETY: the copy fills the whole capacity, and any bytes are a `Plain` value.
+        // SAFETY: the copy fills the whole capacity, and any bytes are a `Plain` value but in a `bool`.
         unsafe {
             self.copy_out(from, values.as_mut_ptr().cast(), from.len(), None)?;
             self.synchronize()?;
+            bytes::check_bools::<T>(values.as_ptr().cast(), from.len())?;
             values.set_len(from.len());
         }
         Ok(values)

@@ -1,5 +1,6 @@
 //! What can go wrong, each with its next step.
 
+use crate::home;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,9 +11,10 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// Compiling needs the toolchain, and this version of it is not installed.
     #[error(
-        "the kernel toolchain is not installed in {}\n\
+        "the kernel toolchain is not installed in {}\n{}\
          help: run `cargo run -p warplab-toolchain -- setup` in this project, or `warplab setup`",
-        .0.display()
+        .0.display(),
+        home::other_versions(.0).map(|note| format!("note: {note}\n")).unwrap_or_default()
     )]
     NotInstalled(PathBuf),
     /// This machine lacks something, or a step of the set-up failed.

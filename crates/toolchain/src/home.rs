@@ -1,9 +1,9 @@
 //! Where the toolchain lives.
 
 use crate::error::{Error, Result};
-use crate::{files, recipe, setup};
+use crate::{files, recipe};
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// warplab's folder in the user's cache.
 pub(crate) struct Home(pub PathBuf);
@@ -34,7 +34,7 @@ impl Home {
         if folder.is_dir() {
             return Ok(folder);
         }
-        setup::check_system()?;
+        check_system()?;
         Err(Error::NotInstalled(self.0.clone()))
     }
 
@@ -42,37 +42,26 @@ impl Home {
     pub fn builds(&self) -> PathBuf {
         self.0.join(format!("builds-{}", recipe::hash()))
     }
-
-    /// The stages of the set-up.
-    pub fn work(&self) -> PathBuf {
-        self.0.join("work")
-    }
 }
 
-/// Whether kernels can be compiled here.
-#[derive(Debug, Clone)]
-pub struct Status {
-    /// Whether the toolchain is installed.
-    pub installed: bool,
-    /// Where it is, or would be. Its `bin/` also holds `ptxas`.
-    pub folder: PathBuf,
-    /// What [`setup`](crate::setup) would lack, a sentence each. Empty once it is installed.
-    pub missing: Vec<String>,
-}
-
-/// Looks for the toolchain, and changes nothing.
-pub fn status() -> Result<Status> {
-    let home = Home::find()?;
-    let folder = home.toolchain();
-    let installed = folder.is_dir();
-    let missing = if installed {
-        Vec::new()
-    } else {
-        setup::missing(&home, None)
-    };
-    Ok(Status {
-        installed,
-        folder,
-        missing,
+/// A line about the other versions of the toolchain in `home`, if there are any.
+pub(crate) fn other_versions(home: &Path) -> Option<String> {
+    let ours = format!("toolchain-{}", recipe::hash());
+    let mut names: Vec<String> = files::entries(home).ok()?.iter().map(|entry| files::name(entry)).collect();
+    names.retain(|name| name.starts_with("toolchain-") && *name != ours);
+    (!names.is_empty()).then(|| {
+        format!(
+            "another version of warplab built {}; for this one the toolchain must be rebuilt",
+            names.join(" and ")
+        )
     })
+}
+
+pub(crate) fn check_system() -> Result<()> {
+    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return Ok(());
+    }
+    Err(Error::Environment(
+        "compiling kernels needs Linux on x86-64; on Windows, use WSL2".into(),
+    ))
 }

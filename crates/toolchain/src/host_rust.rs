@@ -1,9 +1,9 @@
-//! The toolchain's plain Rust 1.63, for small host programs that need nothing but `std`.
+//! The toolchain's plain Rust, for small host programs that need nothing but `std`.
 
 use crate::compile::REVISION;
 use crate::error::Result;
 use crate::home::Home;
-use crate::{process, recipe};
+use crate::{libraries, process};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -24,6 +24,6 @@ pub fn host_rustc(timeout: Duration) -> Result<Command> {
 pub fn cache_folder(name: &str) -> Result<PathBuf> {
     let home = Home::find()?;
     home.installed()?;
-    let version = format!("{REVISION}-{}", recipe::macros_hash());
+    let version = format!("{REVISION}-{}", libraries::hash());
     Ok(home.builds().join(format!("{name}-{version}")))
 }

@@ -3,11 +3,11 @@
 //! - A build script calls [`embed`], and a test opens a [`KernelCrate`]. Both use the PTX that is
 //!   checked in, and need the toolchain only once a kernel has been edited.
 //! - [`compile`] turns any kernel crate into one PTX text.
-//! - [`setup`], [`status`], [`pack`] and [`unpack`] look after the installed toolchain.
+//! - [`setup`], [`status`], [`pack`] and [`unpack`] look after the installed toolchain. They need
+//!   the feature `setup`, which is on by default.
 
 #![warn(missing_docs)]
 
-mod archive;
 mod checked_in;
 mod compile;
 mod embed;
@@ -15,16 +15,18 @@ mod error;
 mod files;
 mod home;
 mod host_rust;
+mod libraries;
 mod manifest;
 mod process;
 mod recipe;
+#[cfg(feature = "setup")]
 mod setup;
 
-pub use archive::{pack, pack_into, unpack};
 pub use checked_in::{Built, KernelCrate};
 pub use compile::{CompileOptions, Compiled, compile};
 pub use embed::{embed, embed_as};
 pub use error::Error;
-pub use home::{Status, status};
 pub use host_rust::{cache_folder, host_rustc};
-pub use setup::{SetupOptions, setup};
+pub use manifest::{Lock, Locked};
+#[cfg(feature = "setup")]
+pub use setup::{SetupOptions, Status, pack, pack_into, setup, status, unpack};

@@ -6,7 +6,10 @@ use warplab_toolchain::{Error, KernelCrate, SetupOptions};
 const USAGE: &str = "\
 usage: cargo run -p warplab-toolchain -- COMMAND
 
-  setup [--keep-build] [--rust-source FILE]   build and install the kernel toolchain
+  setup [OPTION...]                           build and install the kernel toolchain
+    --from-source                             do not ask rustup for the compiler's own crates
+    --rust-source FILE                        build those from this archive of Rust's sources
+    --keep-build                              keep the stages, for work on the backend
   status                                      say whether it is installed, and where
   pack FILE.tar.gz                            write it to one archive
   unpack FILE.tar.gz                          install it from such an archive
@@ -74,6 +77,7 @@ fn setup_options(mut args: &[&str]) -> Result<SetupOptions, Error> {
         match args {
             [] => return Ok(options),
             ["--keep-build", rest @ ..] => (options.keep_build, args) = (true, rest),
+            ["--from-source", rest @ ..] => (options.from_source, args) = (true, rest),
             ["--rust-source", file, rest @ ..] => {
                 (options.rust_source, args) = (Some(file.into()), rest)
             }
@@ -97,10 +101,9 @@ fn status() -> Result<ExitCode, Error> {
         },
         status.folder.display()
     );
-    status
-        .missing
-        .iter()
-        .for_each(|missing| println!("- {missing}"));
+    for line in status.other_versions.iter().chain(&status.missing) {
+        println!("- {line}");
+    }
     Ok(ExitCode::from(if status.installed { 0 } else { 3 }))
 }
 

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use std::env;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 
 /// A command without the variables by which Cargo, clippy or the user steer a Rust build.
@@ -25,8 +25,10 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         "MAKEFLAGS",
         "LD_LIBRARY_PATH",
     ];
-    const KEPT: [&str; 4] = [
+    const KEPT: [&str; 6] = [
         "CARGO_HOME",
+        "CARGO_REGISTRIES_",
+        "CARGO_REGISTRY_",
         "CARGO_HTTP_",
         "CARGO_NET_",
         "CARGO_BUILD_JOBS",
@@ -42,26 +44,15 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// The user's own, current Cargo.
-pub fn current_cargo() -> Command {
-    command(env::var_os("CARGO").unwrap_or("cargo".into()))
-}
-
-/// Makes a command use the Rust 1.63 in `toolchain`.
-pub fn with_rust<'a>(
-    command: &'a mut Command,
-    toolchain: &Path,
-    cargo_home: &Path,
-) -> &'a mut Command {
+/// Makes a command use the Rust in `toolchain`.
+pub fn with_rust<'a>(command: &'a mut Command, toolchain: &Path) -> &'a mut Command {
     let mut path = toolchain.join("bin").into_os_string();
     path.push(":");
     path.push(env::var_os("PATH").unwrap_or("/usr/bin:/bin".into()));
     command
-        // Cargo reads the configuration files above its working folder, which may be too new for it.
-        .current_dir("/")
         .env("PATH", path)
         .env("LD_LIBRARY_PATH", toolchain.join("lib"))
-        .env("CARGO_HOME", cargo_home)
+        .env("RUSTC", toolchain.join("bin/rustc"))
         .env("RUSTC_BOOTSTRAP", "1")
 }
 
@@ -77,12 +68,4 @@ pub fn cannot_start(command: &Command, error: &std::io::Error) -> Error {
         "cannot start `{}`: {error}",
         command.get_program().display()
     ))
-}
-
-/// Where a program is on the search path.
-pub fn find(program: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    env::split_paths(&path)
-        .map(|folder| folder.join(program))
-        .find(|file| file.is_file())
 }

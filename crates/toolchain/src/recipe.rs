@@ -1,100 +1,107 @@
-//! The files that the toolchain is built from, embedded in this library.
+//! What the toolchain is built from: pinned packages, and files embedded in this library.
 
-use crate::error::Result;
-use crate::files::{self, Hash};
-use std::path::Path;
+use crate::files::Hash;
+use std::sync::LazyLock;
 
-type Files = &'static [(&'static str, &'static str)];
+/// Each file's path and text.
+pub type Files = &'static [(&'static str, &'static str)];
 
-/// Everything under recipe/, by its path there.
-const RECIPE: Files = include!(concat!(env!("OUT_DIR"), "/recipe.rs"));
-
-/// The sources of cuda_std_macros. They are compiled with the kernels, so a change needs no set-up.
-const MACROS: Files = include!(concat!(env!("OUT_DIR"), "/macros.rs"));
+/// Everything under recipe/ by its path there, and rust-cuda/.
+pub const FILES: Files = include!(concat!(env!("OUT_DIR"), "/recipe.rs"));
 
 /// Raise this when setup/ installs something else from the same recipe.
-const LAYOUT: &str = "1";
+const LAYOUT: &str = "2";
 
-pub const HOST: &str = "x86_64-unknown-linux-gnu";
+pub const RUST: &str = "1.96.0";
 pub const GPU: &str = "nvptx64-nvidia-cuda";
 
-/// conda-forge's packages, by the folder that they go to.
-pub const PACKAGES: [(&str, &str); 4] = [
-    (
-        "rust163",
-        "--no-deps rust=1.63.0 rust-std-x86_64-unknown-linux-gnu=1.63.0",
-    ),
-    ("llvm7", "llvmdev=7.0.1"),
+/// A package of conda-forge's.
+#[cfg_attr(not(feature = "setup"), allow(dead_code))]
+pub struct Package {
+    /// Its path in the channel.
+    pub file: &'static str,
+    pub sha256: &'static str,
+    /// The work folder that it goes to.
+    pub folder: &'static str,
+    /// The files and folders that we take of it.
+    pub parts: &'static [&'static str],
+}
+
+pub const PACKAGES: [Package; 8] = [
+    Package {
+        file: "linux-64/rust-1.96.0-h53717f1_0.conda",
+        sha256: "d084a53a1ce2cea8d6f9cf45108e516a629118dd3f8fb3113d87d1dcd3eea669",
+        folder: "rust",
+        parts: &["bin/cargo", "bin/rustc", "lib"],
+    },
+    Package {
+        file: "noarch/rust-std-x86_64-unknown-linux-gnu-1.96.0-h2c6d0dc_0.conda",
+        sha256: "e8c453fc331eedd6b7a02356d177802a2c03b0bc6490d86c0e63c15ef172d53f",
+        folder: "rust",
+        parts: &["lib"],
+    },
+    Package {
+        file: "noarch/rust-src-1.96.0-unix_0.conda",
+        sha256: "36d92abd857438ed57261ab633ee5358c0e9be2cfa3862dbe60b158feb460382",
+        folder: "rust",
+        parts: &["lib"],
+    },
+    Package {
+        file: "linux-64/llvmdev-7.0.1-h6bb024c_1002.tar.bz2",
+        sha256: "0a45a50a3928bca89c2f6a1b4a3c7c39198457c479afcc2b79fe5f1676c6e64f",
+        folder: "llvm7",
+        parts: &["bin/llvm-as", "bin/llvm-config", "include", "lib"],
+    },
     // Before 12.8, libnvvm loses the wrap in `x.wrapping_add(1) as i64 * 10`, and 13 drops `sm_70`.
-    (
-        "cuda",
-        "--no-deps cuda-nvvm-impl=12.9.86 cuda-nvvm-tools=12.9.86 cuda-cudart-dev_linux-64=12.9.79",
-    ),
+    Package {
+        file: "linux-64/cuda-nvvm-impl-12.9.86-h4bc722e_2.conda",
+        sha256: "f4d34556174e4faa9d374ba2244707082870e1bbc1bb441ad3d9d2cea37da6af",
+        folder: "cuda",
+        parts: &["nvvm/lib64"],
+    },
+    Package {
+        file: "linux-64/cuda-nvvm-tools-12.9.86-h4bc722e_2.conda",
+        sha256: "45f5e881ed0d973132a5475a0b5c066db6e748ef3a831a14dba8374b252e0067",
+        folder: "cuda",
+        parts: &["nvvm/libdevice"],
+    },
+    Package {
+        file: "noarch/cuda-cudart-dev_linux-64-12.9.79-h3f2d84a_0.conda",
+        sha256: "ffe86ed0144315b276f18020d836c8ef05bf971054cf7c3eb167af92494080d5",
+        folder: "cuda",
+        parts: &["targets/x86_64-linux/include/cuda.h"],
+    },
     // As old as the oldest driver that we support.
-    ("ptxas", "--no-deps cuda-nvcc-tools=12.2.140"),
+    Package {
+        file: "linux-64/cuda-nvcc-tools-12.2.140-hd3aeb46_1.conda",
+        sha256: "116dbb1f1aadcb15de5038a8998fbc349ec65d8688f528d06d4fddde79288ec8",
+        folder: "ptxas",
+        parts: &["bin/ptxas"],
+    },
 ];
 
-/// The releases of rust-cuda that the patches apply to.
-pub const RELEASES: [(&str, &str); 3] = [
-    ("rustc_codegen_nvvm", "0.3.0"),
-    ("cuda_builder", "0.3.0"),
-    ("cuda_std", "0.2.2"),
-];
+/// Names this version of the toolchain.
+pub fn hash() -> &'static str {
+    static HASH: LazyLock<String> =
+        LazyLock::new(|| hash_of(&[""]).add(LAYOUT).add(packages_hash()).finish());
+    &HASH
+}
 
-fn hash_files(files: Files, prefix: &str) -> Hash {
+/// The hash of the files whose paths start with one of `prefixes`.
+pub fn hash_of(prefixes: &[&str]) -> Hash {
     let mut hash = Hash::default();
-    for (name, text) in files.iter().filter(|(name, _)| name.starts_with(prefix)) {
-        hash.add(name).add(text);
+    for (name, text) in FILES {
+        if prefixes.iter().any(|prefix| name.starts_with(prefix)) {
+            hash.add(name).add(text);
+        }
     }
     hash
 }
 
-fn write_files(files: Files, folder: &Path) -> Result<()> {
-    files
-        .iter()
-        .try_for_each(|(name, text)| files::write(&folder.join(name), files::clean(text)).map(drop))
-}
-
-/// Names this version of the toolchain.
-pub fn hash() -> String {
-    hash_files(RECIPE, "")
-        .add(LAYOUT)
-        .add(format!("{PACKAGES:?}{RELEASES:?}"))
-        .finish()
-}
-
-/// The hash of one of the recipe's folders.
-pub fn hash_of(folder: &str) -> Hash {
-    hash_files(RECIPE, &format!("{folder}/"))
-}
-
-/// Writes the recipe's folders into `work`.
-pub fn write(work: &Path) -> Result<()> {
-    files::remove(&work.join("patches"))?;
-    write_files(RECIPE, work)
-}
-
-/// The text of the recipe's first kernel crate, as manifest and source.
-pub fn write_first_kernel(folder: &Path) -> Result<()> {
-    for (name, text) in RECIPE {
-        if let Some(name) = name.strip_prefix("kernel/") {
-            files::write(&folder.join(name), text)?;
-        }
+pub fn packages_hash() -> String {
+    let mut hash = Hash::default();
+    for package in PACKAGES {
+        hash.add(package.sha256).add(package.parts.join(" "));
     }
-    Ok(())
-}
-
-pub fn macros_hash() -> String {
-    hash_files(MACROS, "").finish()
-}
-
-/// Writes cuda_std_macros as a package whose dependencies the toolchain holds.
-pub fn write_macros(folder: &Path) -> Result<()> {
-    let manifest = toml::toml! {
-        package = { name = "cuda_std_macros", version = "0.2.0", edition = "2021" }
-        lib = { proc-macro = true }
-        dependencies = { proc-macro2 = "1", quote = "1", syn = { version = "1", features = ["full"] } }
-    };
-    files::write(&folder.join("Cargo.toml"), manifest.to_string())?;
-    write_files(MACROS, &folder.join("src"))
+    hash.finish()
 }

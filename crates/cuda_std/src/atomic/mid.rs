@@ -6,6 +6,8 @@
 // rustc thinks we don't use things because of gpu_only
 #![allow(dead_code, unused_imports)]
 
+pub use super::bounded::*;
+pub use super::compare_and_swap::*;
 use super::intrinsics;
 use crate::cfg::ComputeCapability;
 use crate::gpu_only;

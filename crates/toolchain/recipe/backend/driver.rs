@@ -37,6 +37,12 @@ const FLAGS: [&str; 8] = [
     "-Ainternal_features",
 ];
 
+/// Kernels written for rust-cuda test these.
+const KNOWN_FEATURES: &str = r#"--check-cfg=cfg(target_feature, values(
+    "compute_35", "compute_37", "compute_50", "compute_52", "compute_53", "compute_60", "compute_61", "compute_62",
+    "compute_70", "compute_72", "compute_75", "compute_80", "compute_86", "compute_87", "compute_89", "compute_90",
+    "compute_90a"))"#;
+
 /// The variables that change the output, so that Cargo must compile again when they change.
 const SETTINGS: [&str; 2] = ["WARPLAB_REMAP", "WARPLAB_SPLIT"];
 
@@ -195,6 +201,12 @@ fn main() -> ExitCode {
         && !LIBRARIES.contains(&&*name);
     if !is_users && !capped {
         args.push("--cap-lints=allow".into());
+    }
+    if is_users {
+        args.push("--extern=force,noprelude,nounused:gpu_float".into());
+    }
+    if args.iter().any(|arg| arg.starts_with("--check-cfg")) {
+        args.push(KNOWN_FEATURES.into());
     }
     args.extend(
         file_names(is_users)

@@ -1,8 +1,6 @@
 //! The first kernel that a new toolchain compiles.
 
-#![no_std]
-
 #[cuda_std::kernel]
 pub unsafe fn store_index(out: *mut u32) {
-    *out = cuda_std::thread::thread_idx_x();
+    unsafe { *out = cuda_std::thread::thread_idx_x() };
 }

@@ -4,16 +4,15 @@ use crate::compile::{self, Job};
 use crate::error::{At, Error, Result};
 use crate::files::{self, Hash};
 use crate::home::Home;
-use crate::manifest::Graph;
-use crate::recipe;
+use crate::manifest::{self, Graph, Lock};
+use crate::{libraries, recipe};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 /// Holds the hash, and lists what it covers.
 const STAMP: &str = "built-from.txt";
-/// Pins registry crates beyond the toolchain's own.
-const LOCK_FILE: &str = "dependencies.lock";
 
 /// A kernel crate whose PTX is checked in, one module for each family.
 ///
@@ -90,9 +89,13 @@ impl KernelCrate {
         let Ok(stamp) = files::read_text(&self.ptx().join(STAMP)) else {
             return Ok(None);
         };
+        let lock = Lock::read(&graph.lock_file)?;
+        let packages = field(&stamp, "package").map(String::from).collect();
         let inputs = field(&stamp, "source").map(|line| {
             let (name, file) = line.split_once(' ')?;
-            let package = graph.packages.iter().find(|package| package.name == name)?;
+            let (name, skipped) = name.split_once('#').unwrap_or((name, "0"));
+            let mut namesakes = graph.packages.iter().filter(|package| package.name == name);
+            let package = namesakes.nth(skipped.parse().ok()?)?;
             Some(files::normalize(&package.folder.join(file)))
         });
         let Some(inputs) = inputs.collect::<Option<Vec<_>>>() else {
@@ -100,7 +103,7 @@ impl KernelCrate {
         };
         // A source that cannot be read has been moved or removed, which is a change like any other.
         Ok(self
-            .describe(&graph, &inputs)
+            .describe(&graph, &lock, &inputs, &packages)
             .ok()
             .filter(|(now, _)| *now == stamp)
             .map(|(_, built)| built))
@@ -120,23 +123,21 @@ impl KernelCrate {
         self.folder.join("ptx")
     }
 
-    /// The modules and the lock file, as they are on disk.
+    /// The modules, as they are on disk.
     fn outputs(&self) -> Vec<PathBuf> {
         let mut outputs = files::entries(&self.ptx()).unwrap_or_default();
-        outputs.retain(|file| is_module(file) || file.ends_with(LOCK_FILE));
+        outputs.retain(|file| file.extension().is_some_and(|end| end == "ptx"));
         outputs
     }
 
     fn build(&self, from_scratch: bool) -> Result<(Built, Vec<PathBuf>)> {
         let start = SystemTime::now();
         let graph = Graph::read(&self.folder)?;
-        let pinned = files::read_text(&self.ptx().join(LOCK_FILE)).ok();
         let job = Job {
             graph: &graph,
             root: &self.root,
             checked_in: true,
             from_scratch,
-            lock_file: pinned.as_deref(),
             timeout: None,
         };
         let output = job.run().map_err(|error| match error {
@@ -153,13 +154,8 @@ impl KernelCrate {
         let lock = files::lock_file(&lock_path)?;
         lock.lock().at(&lock_path)?;
 
-        let modules = output
-            .modules
-            .into_iter()
-            .map(|(family, ptx)| (format!("{family}.ptx"), ptx));
-        let wanted: Vec<_> = modules
-            .chain(output.lock_file.map(|text| (LOCK_FILE.to_owned(), text)))
-            .collect();
+        let modules = output.modules.into_iter();
+        let wanted = Vec::from_iter(modules.map(|(family, ptx)| (format!("{family}.ptx"), ptx)));
         let mut changed = self.outputs();
         changed.retain(|old| wanted.iter().all(|(name, _)| !old.ends_with(name)));
         changed.iter().try_for_each(|old| files::remove(old))?;
@@ -175,7 +171,8 @@ impl KernelCrate {
         for (name, text) in &wanted {
             changed.extend(self.write(name, text, last_edit)?);
         }
-        let (stamp, built) = self.describe(&graph, &output.inputs)?;
+        let versions = Lock::read(&graph.lock_file)?;
+        let (stamp, built) = self.describe(&graph, &versions, &output.inputs, &output.packages)?;
         if times().any(|time| time > start && time <= SystemTime::now()) {
             // The compiler may have read the file before it was saved.
             drop(lock);
@@ -207,29 +204,43 @@ impl KernelCrate {
 
     /// The stamp for these inputs and the outputs on disk. It has one hash for everything, so that
     /// no merge of two stamps is fresh by accident.
-    fn describe(&self, graph: &Graph, inputs: &[PathBuf]) -> Result<(String, Built)> {
-        let mut hash = graph.hash();
-        hash.add(recipe::hash())
-            .add(recipe::macros_hash())
-            .add(compile::REVISION);
-        for package in &graph.packages {
+    fn describe(
+        &self,
+        graph: &Graph,
+        lock: &Lock,
+        inputs: &[PathBuf],
+        packages: &BTreeSet<String>,
+    ) -> Result<(String, Built)> {
+        let mut hash = Hash::default();
+        hash.add(recipe::hash()).add(compile::REVISION);
+        if !graph.upstream.is_empty() {
+            hash.add(libraries::hash());
+        }
+        let owners = BTreeSet::from_iter(inputs.iter().map(|file| &graph.owner(file).folder));
+        for package in (graph.packages.iter()).filter(|package| owners.contains(&package.folder)) {
+            manifest::add_table(&mut hash, &package.settings);
+            graph.add_profile(&mut hash, &package.name);
             if !package.is_library() {
                 hash.add(files::relative(&package.folder, &self.root));
             }
         }
+        add_versions(&mut hash, graph, lock, packages);
 
         let line = |file: &PathBuf| {
             let owner = graph.owner(file);
-            format!(
-                "source {} {}\n",
-                owner.name,
-                files::relative(file, &owner.folder)
-            )
+            let earlier = (graph.packages.iter()).take_while(|other| other.folder != owner.folder);
+            let name = match earlier.filter(|other| other.name == owner.name).count() {
+                0 => owner.name.clone(),
+                namesakes => format!("{}#{namesakes}", owner.name),
+            };
+            format!("source {name} {}\n", files::relative(file, &owner.folder))
         };
         let mut inputs: Vec<_> = inputs.iter().map(|file| (line(file), file)).collect();
         inputs.sort();
-        let (mut lines, mut sources, mut modules) = (String::new(), Vec::new(), Vec::new());
+        let mut lines = String::from_iter(packages.iter().map(|name| format!("package {name}\n")));
+        let (mut sources, mut modules) = (Vec::new(), Vec::new());
         let mut watched = graph.manifests.clone();
+        watched.extend(Some(graph.lock_file.clone()).filter(|file| file.exists()));
         for (line, file) in inputs {
             let bytes = files::read(file)?;
             hash.add(&line).add(&bytes);
@@ -245,15 +256,13 @@ impl KernelCrate {
         for file in self.outputs() {
             let text = files::read_text(&file)?;
             hash.add(files::name(&file)).add(&text);
-            if is_module(&file) {
-                modules.push((files::name(&file), text));
-            }
+            modules.push((files::name(&file), text));
             watched.push(file);
         }
         watched.push(self.ptx().join(STAMP));
 
         let stamp = format!(
-            "# Generated. The hash covers these sources, their manifests, the toolchain and the PTX here.\n\
+            "# Generated. The hash covers these packages and sources, their manifests, the toolchain and the PTX here.\n\
              hash {}\ncrate {}\n{lines}",
             hash.finish(),
             files::relative(&self.folder, &self.root)
@@ -270,8 +279,27 @@ impl KernelCrate {
     }
 }
 
-fn is_module(file: &Path) -> bool {
-    file.extension().is_some_and(|end| end == "ptx")
+/// Hashes what the project says about each `NAME VERSION` that the kernels were compiled with.
+///
+/// The lock file alone would say too much: it also leads from the kernel crate to what only its
+/// tests or the host's features need.
+fn add_versions(hash: &mut Hash, graph: &Graph, lock: &Lock, packages: &BTreeSet<String>) {
+    let used = lock.used_by(&graph.packages[0].name, &[]);
+    for package in packages {
+        hash.add(package);
+        let (name, version) = package.split_once(' ').unwrap_or_default();
+        let mut locked: Vec<_> = used.iter().filter(|other| other.name() == name).collect();
+        if locked.iter().any(|other| other.version() == version) {
+            locked.retain(|other| other.version() == version);
+        }
+        for other in locked {
+            hash.add(other.version()).add(other.source());
+        }
+        for (source, patch) in graph.patches(name) {
+            manifest::add_value(hash.add(source), patch);
+        }
+        graph.add_profile(hash, name);
+    }
 }
 
 /// The rest of each line of a stamp that starts with `name`.

@@ -4,11 +4,21 @@ use super::*;
 use std::fs;
 use tempfile::TempDir;
 
-const FILES: [(&str, &str); 7] = [
+const LOCK: &str = "package = [
+    { name = 'k', version = '0.0.0', dependencies = ['glam 0.30.1', 'only-for-tests'] },
+    { name = 'host', version = '0.0.0', dependencies = ['glam 0.20.5', 'k'] },
+    { name = 'glam', version = '0.20.5', source = 'registry+r' },
+    { name = 'glam', version = '0.30.1', source = 'registry+r', dependencies = ['libm'] },
+    { name = 'libm', version = '0.2.1', source = 'git+g#aaaa' },
+    { name = 'only-for-tests', version = '1.0.0', source = 'registry+r' },
+]";
+
+const FILES: [(&str, &str); 8] = [
     (
         "k/Cargo.toml",
         "package.name = 'k'\n[dependencies]\nwarplab-device.path = '../crates/device'\n",
     ),
+    ("k/Cargo.lock", LOCK),
     ("k/src/lib.rs", "// one\n// two\n"),
     ("k/src/table.bin", "\0\n"),
     ("k/ptx/k.ptx", ".version 8.2\n"),
@@ -33,21 +43,32 @@ fn stamped() -> (TempDir, KernelCrate) {
         "crates/device/src/lib.rs",
     ]
     .map(path);
-    let (stamp, _) = kernels
-        .describe(&Graph::read(&kernels.folder).unwrap(), &inputs)
-        .unwrap();
+    let graph = Graph::read(&kernels.folder).unwrap();
+    let lock = Lock::read(&graph.lock_file).unwrap();
+    let packages = ["glam 0.30.1", "libm 0.2.1"].map(String::from).into();
+    let (stamp, _) = kernels.describe(&graph, &lock, &inputs, &packages).unwrap();
     files::write(&kernels.ptx().join(STAMP), stamp).unwrap();
     (project, kernels)
 }
 
 #[test]
 fn a_change_to_any_input_or_output_makes_it_stale() {
-    let manifest = format!("{}libm = '0.2'", FILES[0].1);
+    let manifest = |more| format!("{}{more}", FILES[0].1);
     for (name, text, stale) in [
         ("k/notes.md", "other notes", false),
         ("k/src/lib.rs", "// one\n\n// two\n", true),
         ("k/src/table.bin", "\0\r\n", true),
-        ("k/Cargo.toml", &manifest, true),
+        ("k/Cargo.toml", &manifest("libm = '0.2'"), true),
+        ("k/Cargo.toml", &manifest("[dev-dependencies]\na = '1'"), false),
+        ("k/Cargo.toml", &manifest("[patch.crates-io]\nglam.path = 'g'"), true),
+        ("k/Cargo.toml", &manifest("[patch.crates-io]\nserde.path = 's'"), false),
+        ("k/Cargo.toml", &manifest("[profile.release]\noverflow-checks = true"), true),
+        ("k/Cargo.toml", &manifest("[profile.release]\nstrip = true"), false),
+        ("k/Cargo.lock", &LOCK.replace("0.30.1", "0.30.2"), true),
+        ("k/Cargo.lock", &LOCK.replace("#aaaa", "#bbbb"), true),
+        ("k/Cargo.lock", &LOCK.replace("['glam 0.30.1'", "['glam 0.20.5'"), true),
+        ("k/Cargo.lock", &LOCK.replace("0.20.5", "0.20.6"), false),
+        ("k/Cargo.lock", &LOCK.replace("1.0.0", "1.0.1"), false),
         ("k/build.rs", "", true),
         ("crates/device/src/lib.rs", "", true),
         ("k/ptx/k.ptx", ".version 8.3\n", true),
@@ -56,7 +77,7 @@ fn a_change_to_any_input_or_output_makes_it_stale() {
     ] {
         let (project, kernels) = stamped();
         files::write(&project.path().join(name), text).unwrap();
-        assert_eq!(kernels.fresh().unwrap().is_none(), stale, "{name}");
+        assert_eq!(kernels.fresh().unwrap().is_none(), stale, "{name}: {text}");
     }
     for name in ["k/src/table.bin", "k/ptx/k.ptx", "k/ptx"] {
         let (project, kernels) = stamped();

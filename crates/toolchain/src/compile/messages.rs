@@ -1,25 +1,11 @@
 //! Turns what Cargo and rustc print into what the user should read.
 
-use crate::manifest::Graph;
-
-pub const RUST_LIMIT: &str = "note: kernels are compiled by Rust 1.63 (edition 2021), which lacks newer syntax and \
-    library items; of a dependency, choose a `no_std` release that supports it";
-
-/// Signs that the code may be written for a newer Rust.
-const TOO_NEW: [&str; 8] = [
-    "[E0658]",
-    "requires rustc",
-    "found keyword `unsafe`",
-    "cannot be declared unsafe",
-    "prefix `c` is unknown",
-    "unresolved import `core::",
-    "found for type `",
-    "unsupported output in build script",
-];
+use crate::recipe::RUST;
 
 /// Cargo's closing lines, which only count what rustc has said.
 fn is_summary(line: &str) -> bool {
     line.starts_with("error: could not compile `") && line.contains("previous error")
+        || line.starts_with("warning: `") && line.contains(") generated ")
         || line.starts_with("warning: build failed")
         || line.starts_with("For more information about")
         || line.starts_with("Some errors have detailed explanations")
@@ -27,7 +13,7 @@ fn is_summary(line: &str) -> bool {
 
 pub fn is_crash(printed: &str) -> bool {
     [
-        "thread 'rustc' panicked",
+        "the compiler unexpectedly panicked",
         "internal compiler error",
         "(signal: ",
     ]
@@ -40,21 +26,17 @@ pub fn warnings(printed: &str) -> String {
     lines.join("\n").trim().to_owned()
 }
 
-pub fn errors(printed: &str, graph: &Graph) -> String {
-    let mut failed = printed.lines().filter_map(|line| {
-        line.strip_prefix("error: could not compile `")?
-            .split('`')
-            .next()
-    });
-    let in_registry_crate =
-        failed.any(|name| graph.packages.iter().all(|package| package.name != name));
+pub fn errors(printed: &str) -> String {
     let mut text = warnings(printed);
-    if in_registry_crate || TOO_NEW.iter().any(|sign| printed.contains(sign)) {
-        text += &format!("\n\n{RUST_LIMIT}");
+    if printed.contains("requires rustc") {
+        text += &format!("\n\nnote: kernels are compiled by Rust {RUST}, whichever Rust the host uses");
     }
     if printed.contains("can't find crate for `std`") {
-        text += "\n\nnote: a GPU has no `std`: a kernel crate starts with `#![no_std]`, and its dependencies \
-                 may need `default-features = false`";
+        text += "\n\nnote: a GPU has no `std`: use `core` and `alloc`; a dependency may need \
+                 `default-features = false`";
+    }
+    if printed.contains("`register_attr`") && printed.contains("library:warplab-device") {
+        text += "\n\nhelp: the project's copy of warplab is older than this one: run `warplab new --update`";
     }
     if printed.contains("`#[panic_handler]` function required") {
         text += "\n\nhelp: cuda_std supplies it, once the crate uses cuda_std: write a `#[cuda_std::kernel]` function";

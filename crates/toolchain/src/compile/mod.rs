@@ -1,26 +1,29 @@
-//! Compiles a kernel crate, in the cache: the user's folder is only read.
+//! Has Cargo compile a kernel crate, with its output in the cache.
 
 mod assemble;
+mod cargo;
 mod mend;
 mod messages;
-mod resolve;
-mod shapes;
+mod report;
 mod slot;
-mod stage;
+mod supply;
 mod tidy;
 
 use crate::error::{At, Error, Result};
 use crate::home::Home;
 use crate::manifest::Graph;
-use crate::recipe::GPU;
-use crate::{files, process};
+use crate::files::{self, Hash};
+use crate::process;
+use cargo::Cargo;
+use report::Report;
 use slot::Slot;
-use stage::Staged;
+use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 /// Raise this when compile/ makes other PTX from the same sources and the same toolchain.
-pub(crate) const REVISION: &str = "5";
+pub(crate) const REVISION: &str = "6";
 
 /// Bounds on the cache: libnvvm's results, and kernel crates with what rustc keeps of them.
 const MODULES_KEPT: usize = 1000;
@@ -53,7 +56,6 @@ pub fn compile(folder: impl AsRef<Path>, options: &CompileOptions) -> Result<Com
         root: &root,
         checked_in: false,
         from_scratch: false,
-        lock_file: None,
         timeout: options.timeout,
     };
     let output = job.run()?;
@@ -88,8 +90,6 @@ pub(crate) struct Job<'a> {
     pub checked_in: bool,
     /// Uses nothing that was kept from compiling this crate before.
     pub from_scratch: bool,
-    /// The versions of registry crates to keep to.
-    pub lock_file: Option<&'a str>,
     pub timeout: Option<Duration>,
 }
 
@@ -98,8 +98,8 @@ pub(crate) struct Output {
     pub modules: Vec<(String, String)>,
     /// The files that were read, outside the toolchain and the registry.
     pub inputs: Vec<PathBuf>,
-    /// The versions chosen, if the toolchain's own crates were not enough.
-    pub lock_file: Option<String>,
+    /// `NAME VERSION` of each package that was compiled and is not in the graph.
+    pub packages: BTreeSet<String>,
     pub warnings: String,
 }
 
@@ -107,54 +107,77 @@ impl Job<'_> {
     pub fn run(&self) -> Result<Output> {
         let home = Home::find()?;
         let slot = Slot::take(home.installed()?, &home.builds())?;
-        let staged = stage::stage(self, &slot)?;
-        let lock_file = resolve::resolve(self, &slot, &staged)?;
-
+        let scratch = self.scratch(&slot)?;
+        let cargo = Cargo::prepare(self, &slot, &scratch)?;
         let cache = home.builds().join("nvvm");
         forget_oldest(&cache, MODULES_KEPT);
-        forget_oldest(&slot.path(stage::KERNEL_CRATES), CRATES_KEPT);
 
-        let printed = match self.build(&slot, &staged, &cache, self.from_scratch) {
+        let build = |from_scratch| self.build(&slot, &cargo, &scratch, &cache, from_scratch);
+        let (report, printed) = match build(self.from_scratch) {
             // A compiler that crashes may have tripped over what it kept from the last time.
-            Err(Error::Compile(printed)) if messages::is_crash(&printed) => {
-                self.build(&slot, &staged, &cache, true)
-            }
+            Err(Error::Compile(printed)) if messages::is_crash(&printed) => build(true),
             built => built,
         }?;
-        let rule = slot.path(&format!("target/{GPU}/release/{}.d", staged.library));
         let ptx = mend::mend(&files::read_text(&slot.path("out.ptx"))?);
         let modules = tidy::modules(&ptx);
         for (_, ptx) in &modules {
             assemble::check(ptx, &slot, &cache, self.checked_in)?;
         }
+        let mut inputs = report.inputs(self.graph)?;
+        inputs.retain(|file| !file.starts_with(slot.path("")) && !file.starts_with(&slot.toolchain));
         Ok(Output {
             modules,
-            inputs: inputs(&rule, &slot)?,
-            lock_file,
+            inputs,
+            packages: report.packages(self.graph),
             warnings: messages::warnings(&printed),
         })
     }
 
-    /// Leaves the PTX in the slot's `out.ptx`, and returns what the compiler printed.
+    /// This crate's own folder in the slot.
+    fn scratch(&self, slot: &Slot) -> Result<PathBuf> {
+        let key = Hash::default()
+            .add_path(&self.graph.packages[0].folder)
+            .add(self.file_names())
+            .finish();
+        let all = slot.path("kernels");
+        forget_oldest(&all, CRATES_KEPT);
+        let folder = all.join(key);
+        files::create_dir(&folder)?;
+        File::open(&folder)
+            .and_then(|folder| folder.set_modified(SystemTime::now()))
+            .at(&folder)?;
+        Ok(folder)
+    }
+
+    /// The `FOLDER=NAME` lines by which rustc names the user's files. The last one that fits wins.
+    fn file_names(&self) -> String {
+        let depth = if self.checked_in { usize::MAX } else { 1 };
+        let folders: Vec<&Path> = self.root.ancestors().take(depth).collect();
+        let line =
+            |folder: &&Path| format!("{}={}\n", folder.display(), files::relative(folder, self.root));
+        folders.iter().rev().map(line).collect()
+    }
+
+    /// Leaves the PTX in the slot's `out.ptx`. Also returns what the compiler printed.
     fn build(
         &self,
         slot: &Slot,
-        staged: &Staged,
+        cargo: &Cargo,
+        scratch: &Path,
         cache: &Path,
         from_scratch: bool,
-    ) -> Result<String> {
-        // Without its output Cargo compiles the crate again, whatever the times of its files.
-        files::remove(&slot.path(&format!("target/{GPU}/release/deps/{}.ptx", staged.library)))?;
+    ) -> Result<(Report, String)> {
+        cargo.forget_kernel_crate()?;
+        let incremental = scratch.join("incremental");
         let mut command = slot.command("ptx-build", self.timeout)?;
+        cargo.configure(command.arg(slot.path("out.ptx")));
+        // Type-checking unrolled kernels takes longer than all the rest, so the unchanged ones are skipped.
         command
-            .arg(slot.path("out.ptx"))
-            .args(["--quiet", "--offline", "--color=never"]);
-        command
-            .arg("--manifest-path")
-            .arg(staged.folder.join("Cargo.toml"));
-        command.env("WARPLAB_SPLIT", if self.checked_in { "1" } else { "0" });
+            .args(["--", &format!("-Cincremental={}", incremental.display())])
+            .env("WARPLAB_REMAP", self.file_names())
+            .env("WARPLAB_SPLIT", if self.checked_in { "1" } else { "0" });
         if from_scratch {
-            files::remove(&staged.folder.join(stage::INCREMENTAL))?;
+            files::remove(&incremental)?;
         } else {
             command.env("WARPLAB_NVVM_CACHE", cache);
         }
@@ -162,34 +185,11 @@ impl Job<'_> {
         let built = process::output(&mut command)?;
         let printed = String::from_utf8_lossy(&built.stderr).into_owned();
         match self.timeout {
-            _ if built.status.success() => Ok(printed),
+            _ if built.status.success() => Ok((Report::read(&built.stdout)?, printed)),
             Some(limit) if start.elapsed() >= limit => Err(Error::Timeout(limit)),
-            _ => Err(Error::Compile(messages::errors(&printed, self.graph))),
+            _ => Err(Error::Compile(messages::errors(&printed))),
         }
     }
-}
-
-/// The user's files among those that Cargo lists in its Makefile rule.
-fn inputs(rule: &Path, slot: &Slot) -> Result<Vec<PathBuf>> {
-    let rule = files::read_text(rule)?.replace("\\ ", "\0");
-    let mut inputs = Vec::new();
-    let ours = slot.path("").canonicalize().at(&slot.path(""))?;
-    for word in rule.split_whitespace().skip(1) {
-        let mut file = files::normalize(Path::new(&word.replace('\0', " ")));
-        if !file.is_file() || file.starts_with(&slot.toolchain) {
-            continue;
-        }
-        if file.starts_with(slot.path("")) {
-            // A staged package links to the user's folder.
-            file = file.canonicalize().at(&file)?;
-        }
-        if !file.starts_with(&ours) {
-            inputs.push(file);
-        }
-    }
-    inputs.sort();
-    inputs.dedup();
-    Ok(inputs)
 }
 
 /// Removes all but the newest entries of a folder. A failure costs only disk space.

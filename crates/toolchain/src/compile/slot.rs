@@ -60,9 +60,7 @@ impl Slot {
                 .args(["--signal=KILL", &limit.as_secs_f64().max(0.001).to_string()])
                 .arg(program);
         }
-        process::with_rust(&mut command, &self.toolchain, &self.path("cargo"))
-            .env("CUDA_PATH", self.toolchain.join("cuda"))
-            .env("CARGO_TARGET_DIR", self.path("target"))
+        process::with_rust(&mut command, &self.toolchain)
             // The child shares the lock, so the slot stays taken while it runs, even if we are killed.
             .stdin(self.lock.try_clone().at(&self.folder)?);
         Ok(command)

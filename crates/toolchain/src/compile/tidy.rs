@@ -31,7 +31,6 @@ fn tidy(ptx: &str) -> String {
         }
         tidy += &tidy_file(line)
             .or_else(|| tidy_location(line))
-            .or_else(|| super::shapes::notes(line))
             .unwrap_or_else(|| line.trim_end().to_owned());
         tidy.push('\n');
     }

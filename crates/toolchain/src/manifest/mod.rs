@@ -1,9 +1,14 @@
-//! A kernel crate and the packages that it depends on by path.
+//! What the manifests and the lock file say about a kernel crate. Reading them needs no Cargo, so
+//! it serves the freshness check.
 
+mod lock;
 mod read;
 
+pub use lock::{Lock, Locked};
+
 use crate::files::Hash;
-use std::collections::BTreeMap;
+use crate::libraries;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
@@ -11,20 +16,24 @@ use toml::{Table, Value};
 pub struct Package {
     pub name: String,
     pub folder: PathBuf,
-    /// Names no folder: a path dependency's `path` is that package's name.
-    pub manifest: Table,
+    /// What its manifest says about compiling its library, with no folder named.
+    pub settings: Table,
 }
 
 impl Package {
-    pub fn library_file(&self) -> PathBuf {
-        self.folder
-            .join(self.manifest["lib"]["path"].as_str().unwrap_or_default())
-    }
-
     /// Whether its files are not the user's own, although they lie in the project.
     pub fn is_library(&self) -> bool {
-        self.name == "warplab-device"
+        self.name == "warplab-device" || libraries::is_one(&self.name)
     }
+}
+
+/// Where a manifest takes cuda_std from, if that is not warplab's copy.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Upstream {
+    Registry,
+    /// The package that says so, and the repository.
+    Git { user: String, url: String },
+    Path,
 }
 
 /// A kernel crate, first, and all that it depends on by path.
@@ -32,18 +41,15 @@ pub struct Graph {
     pub packages: Vec<Package>,
     /// Every manifest that was read.
     pub manifests: Vec<PathBuf>,
+    /// The manifest of the kernel crate's workspace.
+    root: Table,
+    /// The workspace's `Cargo.lock`, which need not exist.
+    pub lock_file: PathBuf,
+    /// Empty if the project has warplab's cuda_std. If not, the toolchain supplies it.
+    pub upstream: BTreeSet<Upstream>,
 }
 
 impl Graph {
-    /// Covers all that the manifests say about the build, and not where the packages lie.
-    pub fn hash(&self) -> Hash {
-        let mut hash = Hash::default();
-        self.packages
-            .iter()
-            .for_each(|package| add_table(&mut hash, &package.manifest));
-        hash
-    }
-
     /// The package that a file belongs to. One outside them all counts as the kernel crate's.
     pub fn owner(&self, file: &Path) -> &Package {
         let around = self
@@ -59,16 +65,45 @@ impl Graph {
     pub fn is_users_source(&self, file: &Path) -> bool {
         !self.owner(file).is_library() && file.extension().is_some_and(|end| end == "rs")
     }
+
+    /// Hashes those settings of the release profile that apply to a package on the GPU.
+    pub fn add_profile(&self, hash: &mut Hash, package: &str) {
+        let release = self.root.get("profile").and_then(|all| all.get("release"));
+        let of = |name| release?.get("package")?.get(name);
+        for profile in [release, of("*"), of(package)] {
+            for key in ["debug-assertions", "overflow-checks"] {
+                let setting = profile.and_then(|profile| profile.get(key)?.as_bool());
+                hash.add(format!("{setting:?}"));
+            }
+        }
+    }
+
+    /// The workspace's `[patch]` entries for a package, each with the source that it patches.
+    pub fn patches(&self, package: &str) -> BTreeMap<&str, &Value> {
+        let mut found = BTreeMap::new();
+        for (source, patches) in entries(self.root.get("patch")) {
+            for (key, patch) in entries(Some(patches)) {
+                if patch.get("package").and_then(Value::as_str).unwrap_or(key) == package {
+                    found.insert(source.as_str(), patch);
+                }
+            }
+        }
+        found
+    }
+}
+
+fn entries(table: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
+    table.and_then(Value::as_table).into_iter().flatten()
 }
 
 /// The toml crate's own text would depend on its version and on its `preserve_order` feature.
-fn add_table(hash: &mut Hash, table: &Table) {
+pub fn add_table(hash: &mut Hash, table: &Table) {
     for (key, value) in BTreeMap::from_iter(table) {
         add_value(hash.add(key), value);
     }
 }
 
-fn add_value(hash: &mut Hash, value: &Value) {
+pub fn add_value(hash: &mut Hash, value: &Value) {
     match value {
         Value::Table(table) => add_table(hash, table),
         Value::Array(values) => values.iter().for_each(|value| add_value(hash, value)),

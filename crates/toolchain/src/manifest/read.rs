@@ -1,14 +1,11 @@
-//! Reads a kernel crate and its path dependencies, and restates each manifest in terms that
-//! Cargo 1.63 knows. Needs no toolchain, so it also serves the freshness check.
+//! Reads the manifests of a kernel crate and of its path dependencies.
 
-use super::{Graph, Package};
+use super::{Graph, Package, Upstream, entries};
 use crate::error::{Error, Result};
-use crate::files;
+use crate::{files, libraries};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use toml::{Table, Value};
-
-/// The packages that the toolchain supplies, wherever a manifest says they are.
-const SUPPLIED: [&str; 2] = ["cuda_std", "cuda_std_macros"];
 
 /// A manifest as it is written.
 #[derive(Clone, Default)]
@@ -49,13 +46,20 @@ impl Written {
         if let Some(Value::String(folder)) = self.get(&["package", "workspace"]) {
             return Self::read(&files::normalize(&self.folder.join(folder)));
         }
-        let mut above = self
-            .folder
-            .ancestors()
-            .filter_map(|folder| Self::read(folder).ok());
-        Ok(above
-            .find(|written| written.table.contains_key("workspace"))
-            .unwrap_or_else(|| self.clone()))
+        if self.table.contains_key("workspace") {
+            return Ok(self.clone());
+        }
+        let above = self.folder.ancestors().skip(1);
+        let mut above = above.filter_map(|folder| Self::read(folder).ok());
+        let root = above.find(|root| {
+            let lists = |key| {
+                let folders = root.get(&["workspace", key]).and_then(Value::as_array);
+                let mut folders = folders.into_iter().flatten().filter_map(Value::as_str);
+                folders.any(|folder| self.folder.starts_with(root.folder.join(folder)))
+            };
+            root.table.contains_key("workspace") && (lists("members") || !lists("exclude"))
+        });
+        Ok(root.unwrap_or_else(|| self.clone()))
     }
 
     /// The workspace's value at `keys`, which `self` inherits.
@@ -89,19 +93,25 @@ impl Graph {
         let mut graph = Self {
             packages: Vec::new(),
             manifests: Vec::new(),
+            root: root.table.clone(),
+            lock_file: root.folder.join("Cargo.lock"),
+            upstream: BTreeSet::new(),
         };
         graph.add(folder, &root)?;
+        // A crate from a registry may be the one that brings cuda_std in.
+        let has_ours = graph.packages.iter().any(|package| is_ours(&package.folder))
+            || (graph.patched_path("cuda_std", "crates-io", &root))
+                .is_some_and(|folder| is_ours(&folder));
+        if !has_ours {
+            graph.upstream.insert(Upstream::Registry);
+        }
         Ok(graph)
     }
 
-    /// Adds the package in `folder`, unless it is known, and returns its name.
-    fn add(&mut self, folder: &Path, root: &Written) -> Result<String> {
-        if let Some(known) = self
-            .packages
-            .iter()
-            .find(|package| package.folder == folder)
-        {
-            return Ok(known.name.clone());
+    /// Adds the package in `folder`, unless it is known.
+    fn add(&mut self, folder: &Path, root: &Written) -> Result<()> {
+        if self.packages.iter().any(|known| known.folder == folder) {
+            return Ok(());
         }
         let written = Written::read(folder)?;
         let workspace = written.workspace()?;
@@ -112,49 +122,30 @@ impl Graph {
                     .into(),
             ));
         };
-        if let Some(other) = self.packages.iter().find(|package| package.name == *name) {
-            return Err(written.error(format!(
-                "the package in {} is called `{name}` too; keep one of them",
-                other.folder.display()
-            )));
-        }
         let index = self.packages.len();
         self.packages.push(Package {
             name: name.clone(),
             folder: folder.to_owned(),
-            manifest: Table::new(),
+            settings: Table::new(),
         });
 
-        let mut manifest = self.dependencies(&written.table, &written, &workspace, root)?;
-        let mut targets = Table::new();
-        for (target, table) in written
-            .get(&["target"])
-            .and_then(Value::as_table)
-            .into_iter()
-            .flatten()
-        {
+        let mut settings = self.dependencies(&written.table, &written, &workspace, root)?;
+        for (target, table) in entries(written.get(&["target"])) {
             if let Some(table) = table.as_table() {
-                targets.insert(
-                    target.clone(),
-                    self.dependencies(table, &written, &workspace, root)?.into(),
-                );
+                let dependencies = self.dependencies(table, &written, &workspace, root)?;
+                if !dependencies.is_empty() {
+                    settings.insert(target.clone(), dependencies.into());
+                }
             }
         }
-        manifest.insert("target".into(), targets.into());
-        manifest.insert(
-            "package".into(),
-            package_table(&written, &workspace)?.into(),
-        );
-        manifest.insert("lib".into(), library_table(&written)?.into());
+        let package = package_table(&written, &workspace)?;
+        settings.insert("package".into(), package.into());
+        settings.insert("lib".into(), library_table(&written, index == 0)?.into());
         if let Some(features) = written.get(&["features"]) {
-            manifest.insert("features".into(), features.clone());
+            settings.insert("features".into(), features.clone());
         }
-        if let (0, Some(checks)) = (index, root.get(&["profile", "release", "overflow-checks"])) {
-            let checks = checks.clone();
-            manifest.extend(toml::toml! { profile = { release = { overflow-checks = checks } } });
-        }
-        self.packages[index].manifest = manifest;
-        Ok(name.clone())
+        self.packages[index].settings = settings;
+        Ok(())
     }
 
     /// The sections of `table` that name what a library is built from.
@@ -167,20 +158,10 @@ impl Graph {
     ) -> Result<Table> {
         let mut sections = Table::new();
         for section in ["dependencies", "build-dependencies"] {
-            let mut restated = Table::new();
-            for (key, value) in table
-                .get(section)
-                .and_then(Value::as_table)
-                .into_iter()
-                .flatten()
-            {
-                restated.insert(
-                    key.clone(),
-                    self.dependency(key, value, written, workspace, root)?
-                        .into(),
-                );
+            for (key, value) in entries(table.get(section)) {
+                let dependency = self.dependency(key, value, written, workspace, root)?;
+                sections.insert(format!("{section} {key}"), dependency.into());
             }
-            sections.insert(section.into(), restated.into());
         }
         Ok(sections)
     }
@@ -207,35 +188,49 @@ impl Graph {
             (dependency, base) = (inherited, &workspace.folder);
         }
 
-        let name = dependency
-            .get("package")
-            .and_then(Value::as_str)
-            .unwrap_or(key)
-            .to_owned();
-        let own_path = dependency.get("path").map(|path| (base, path));
-        let path = own_path.or_else(|| {
-            Some((
-                &root.folder,
-                root.get(&["patch", "crates-io", &name, "path"])?,
-            ))
-        });
-        let source = if SUPPLIED.contains(&name.as_str()) {
-            ("version", "0.2".to_owned())
-        } else if let Some((base, Value::String(path))) = path {
-            ("path", self.add(&files::normalize(&base.join(path)), root)?)
-        } else if dependency.contains_key("git") || dependency.contains_key("registry") {
-            return Err(written.error(format!(
-                "a kernel's dependencies come from crates.io or from a path, and `{name}` does not\nhelp: copy it into the project, and name it by `path`"
-            )));
-        } else {
-            return Ok(dependency);
+        let path = dependency.remove("path");
+        let text = |key| dependency.get(key).and_then(Value::as_str);
+        let name = text("package").unwrap_or(key);
+        let source = text("git").or(text("registry")).unwrap_or("crates-io");
+        let folder = match &path {
+            Some(Value::String(path)) => Some(files::normalize(&base.join(path))),
+            _ => self.patched_path(name, source, root),
         };
-        dependency.retain(|key, _| {
-            ["package", "features", "default-features", "optional"].contains(&key)
-        });
-        dependency.insert(source.0.into(), source.1.into());
+        match folder {
+            Some(folder) if name != "cuda_std" || is_ours(&folder) => self.add(&folder, root)?,
+            _ if name != "cuda_std" => {}
+            Some(folder) if path.is_some() && !folder.join("Cargo.toml").is_file() => {
+                return Err(written.error(format!(
+                    "there is no cuda_std in {}\nhelp: write `cuda_std = \"0.2\"`, and warplab supplies it",
+                    folder.display()
+                )));
+            }
+            _ => {
+                let user = written.get(&["package", "name"]).and_then(Value::as_str);
+                self.upstream.insert(match text("git") {
+                    _ if path.is_some() => Upstream::Path,
+                    Some(url) => Upstream::Git {
+                        user: user.unwrap_or_default().to_owned(),
+                        url: url.to_owned(),
+                    },
+                    None => Upstream::Registry,
+                });
+            }
+        }
         Ok(dependency)
     }
+
+    /// The folder that the workspace's `[patch]` names for a package of this source.
+    fn patched_path(&self, package: &str, source: &str, root: &Written) -> Option<PathBuf> {
+        let path = self.patches(package).get(source)?.get("path")?.as_str()?;
+        Some(files::normalize(&root.folder.join(path)))
+    }
+}
+
+/// Whether this is warplab's cuda_std, which lies beside its macros.
+fn is_ours(folder: &Path) -> bool {
+    let [(_, library), (_, macros)] = libraries::PACKAGES;
+    folder.ends_with(library) && folder.with_file_name(macros).is_dir()
 }
 
 fn as_table(dependency: &Value) -> Table {
@@ -262,18 +257,10 @@ fn package_table(written: &Written, workspace: &Written) -> Result<Table> {
             None => None,
         };
     }
-    // `cargo new` writes 2024, and what Rust 1.63 accepts of such code is edition 2021.
-    if package
-        .get("edition")
-        .and_then(Value::as_str)
-        .is_some_and(|edition| edition > "2021")
-    {
-        package.insert("edition".into(), "2021".into());
-    }
     Ok(package)
 }
 
-fn library_table(written: &Written) -> Result<Table> {
+fn library_table(written: &Written, is_kernel_crate: bool) -> Result<Table> {
     let mut library = written
         .get(&["lib"])
         .and_then(Value::as_table)
@@ -282,6 +269,7 @@ fn library_table(written: &Written) -> Result<Table> {
     library.retain(|key, _| ["name", "path", "proc-macro"].contains(&key));
     match library.entry("path").or_insert("src/lib.rs".into()) {
         Value::String(path) if written.folder.join(&path).is_file() => Ok(library),
+        _ if !is_kernel_crate => Ok(library),
         path => Err(written.error(format!(
             "kernels live in a library crate, and there is no {path}"
         ))),

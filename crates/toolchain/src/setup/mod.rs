@@ -7,17 +7,22 @@ macro_rules! progress {
     };
 }
 
+mod archive;
+mod compiler;
+mod conda;
+mod download;
 mod install;
 mod prerequisites;
 mod sources;
 mod stages;
 mod work;
 
-pub(crate) use prerequisites::{check_system, missing};
+pub use archive::{pack, pack_into, unpack};
 
 use crate::error::{At, Error, Result};
-use crate::home::Home;
+use crate::home::{self, Home, check_system};
 use crate::{compile, files, recipe};
+use prerequisites::missing;
 use std::fs::File;
 use std::path::PathBuf;
 use work::Work;
@@ -25,12 +30,66 @@ use work::Work;
 /// How to install the toolchain.
 #[derive(Debug, Clone, Default)]
 pub struct SetupOptions {
-    /// Rust 1.63.0's sources, as a `.tar.gz`, a `.tar.xz` or Debian's `rust-src` package. Without
-    /// this they are downloaded.
+    /// Builds the compiler's own crates from source, even if rustup could supply them.
+    pub from_source: bool,
+    /// Builds them from this archive of Rust 1.96.0's sources: a `.tar.gz`, a `.tar.xz` or Debian's
+    /// `rust-web-src` package.
     pub rust_source: Option<PathBuf>,
-    /// Keeps the stages, now and in later runs, so that a changed patch rebuilds only the backend
-    /// and the sysroot.
+    /// Keeps the stages, now and in later runs, so that a change to the backend rebuilds only the
+    /// backend and the sysroot.
     pub keep_build: bool,
+}
+
+impl SetupOptions {
+    fn may_use_rustup(&self) -> bool {
+        !self.from_source && self.rust_source.is_none()
+    }
+}
+
+impl Home {
+    /// The stages of the set-up.
+    fn work(&self) -> PathBuf {
+        self.0.join("work")
+    }
+}
+
+impl Error {
+    /// The first line, for a failure that the set-up has a way round.
+    fn headline(&self) -> String {
+        let text = self.to_string();
+        let line = text.lines().next().unwrap_or_default();
+        line.trim_end_matches(':').to_owned()
+    }
+}
+
+/// Whether kernels can be compiled here.
+#[derive(Debug, Clone)]
+pub struct Status {
+    /// Whether the toolchain is installed.
+    pub installed: bool,
+    /// Where it is, or would be. Its `bin/` also holds `ptxas`.
+    pub folder: PathBuf,
+    /// What [`setup`] would lack, a sentence each. Empty once it is installed.
+    pub missing: Vec<String>,
+    /// If it is not installed, a line about the versions that are.
+    pub other_versions: Option<String>,
+}
+
+/// Looks for the toolchain, and changes nothing.
+pub fn status() -> Result<Status> {
+    let home = Home::find()?;
+    let folder = home.toolchain();
+    let installed = folder.is_dir();
+    let (missing, other_versions) = match installed {
+        true => (Vec::new(), None),
+        false => (missing(&home, None), home::other_versions(&home.0)),
+    };
+    Ok(Status {
+        installed,
+        folder,
+        missing,
+        other_versions,
+    })
 }
 
 /// Installs the toolchain unless it is there, and returns its folder. Progress goes to standard error.
@@ -40,28 +99,26 @@ pub fn setup(options: &SetupOptions) -> Result<PathBuf> {
     let lock = lock(&home)?;
     let keep = home.work().join("keep");
     if !home.toolchain().is_dir() || options.keep_build {
-        let rust_source = options
-            .rust_source
-            .as_deref()
-            .map(files::absolute)
-            .transpose()?;
-        let missing = missing(&home, rust_source.as_deref());
+        let missing = missing(&home, options.rust_source.as_deref());
         if !missing.is_empty() {
             return Err(Error::Environment(format!(
                 "cannot set up the toolchain:\n- {}",
                 missing.join("\n- ")
             )));
         }
+        // The stages of the toolchain for Rust 1.63 have the same names, and other contents.
+        if home.work().join("patches").is_dir() {
+            files::remove(&home.work())?;
+        }
         if options.keep_build {
             files::write(&keep, "")?;
         }
-        recipe::write(&home.work())?;
         let work = Work::new(
             home.work(),
             home.0.join("setup.log"),
             lock.try_clone().at(&home.0)?,
         )?;
-        stages::run(&work, rust_source.as_deref())?;
+        stages::run(&work, options)?;
         if !home.toolchain().is_dir() {
             install::install(&work, &home.toolchain())?;
         }
@@ -76,7 +133,7 @@ pub fn setup(options: &SetupOptions) -> Result<PathBuf> {
 }
 
 /// Waits until nothing else installs into `home`.
-pub(crate) fn lock(home: &Home) -> Result<File> {
+fn lock(home: &Home) -> Result<File> {
     let path = home.0.join("setup.lock");
     let lock = files::lock_file(&path)?;
     if lock.try_lock().is_err() {
@@ -87,10 +144,14 @@ pub(crate) fn lock(home: &Home) -> Result<File> {
 }
 
 /// Shows that the toolchain works, and builds cuda_std ahead of the user's first edit.
-pub(crate) fn compile_first_kernel(home: &Home) -> Result<()> {
+fn compile_first_kernel(home: &Home) -> Result<()> {
     progress!("Compiling a first kernel");
     let folder = home.builds().join("first-kernel");
-    recipe::write_first_kernel(&folder)?;
+    for (name, text) in recipe::FILES {
+        if let Some(name) = name.strip_prefix("kernel/") {
+            files::write(&folder.join(name), text)?;
+        }
+    }
     match compile::compile(&folder, &Default::default()) {
         Err(Error::Compile(messages)) => Err(Error::Environment(format!(
             "the toolchain in {} does not work here:\n{messages}",

@@ -1,49 +1,36 @@
 //! What the set-up needs of this machine, checked before anything is downloaded.
 
-use super::sources::Route;
-use crate::error::{Error, Result};
-use crate::home::Home;
+use super::sources;
+use crate::home::{Home, check_system};
 use crate::process;
+use crate::recipe::RUST;
+use std::env;
 use std::path::Path;
 
 /// The stages at their largest, with the package caches.
 const NEEDED_GB: u64 = 7;
 
-pub(crate) fn check_system() -> Result<()> {
-    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        return Ok(());
-    }
-    Err(Error::Environment(
-        "compiling kernels needs Linux on x86-64; on Windows, use WSL2".into(),
-    ))
-}
-
 /// A sentence for each thing that the set-up lacks.
-pub(crate) fn missing(home: &Home, rust_source: Option<&Path>) -> Vec<String> {
+pub fn missing(home: &Home, rust_source: Option<&Path>) -> Vec<String> {
     if let Err(error) = check_system() {
         return vec![error.to_string()];
     }
     let mut missing = Vec::new();
-    let packaged = "install it with your system's package manager";
-    let mut programs = vec![
-        ("micromamba", "install it as mamba.readthedocs.io describes"),
-        ("cargo", "install Rust with rustup"),
-    ];
-    programs.extend(["cc", "g++", "patch", "tar"].map(|program| (program, packaged)));
-    programs.extend(
-        Route::choose(rust_source)
-            .programs()
-            .iter()
-            .map(|&program| (program, packaged)),
-    );
-    for (program, remedy) in programs {
-        if process::find(program).is_none() {
-            missing.push(format!("`{program}` is not on the PATH: {remedy}"));
+    let mut programs = vec!["cc", "g++", "curl", "tar"];
+    if rust_source.is_some_and(sources::is_package) {
+        programs.push("dpkg-deb");
+    }
+    let path = env::var_os("PATH").unwrap_or_default();
+    for program in programs {
+        if !env::split_paths(&path).any(|folder| folder.join(program).is_file()) {
+            missing.push(format!(
+                "`{program}` is not on the PATH: install it with your system's package manager"
+            ));
         }
     }
     if let Some(file) = rust_source.filter(|file| !file.is_file()) {
         missing.push(format!(
-            "{} is not a file: name an archive of Rust 1.63.0's sources",
+            "{} is not a file: name an archive of Rust {RUST}'s sources",
             file.display()
         ));
     }

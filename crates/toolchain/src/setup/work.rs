@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-const STAGES: u32 = 7;
+const STAGES: u32 = 5;
 const LINES_SHOWN_ON_FAILURE: usize = 25;
 
 pub struct Work {

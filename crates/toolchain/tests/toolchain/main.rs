@@ -1,9 +1,9 @@
 //! Tests that compile need the installed toolchain: run them with `-- --ignored`.
 
+mod backend;
 mod checked_in;
 mod command;
 mod crates;
-mod patches;
 
 use std::fs;
 use std::path::{Path, PathBuf};

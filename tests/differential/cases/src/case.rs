@@ -80,8 +80,10 @@ macro_rules! case {
             pub unsafe fn $name(rows: *const u128, results: *mut u64, words: usize) {
                 const OPERANDS: usize = [$(stringify!($operand)),*].len();
                 let row = cuda_std::thread::index_1d() as usize;
-                let operands = core::slice::from_raw_parts(rows.add(row * OPERANDS), OPERANDS);
-                super::evaluate(operands, &mut $crate::value::Words::at(results.add(row * words)));
+                unsafe {
+                    let operands = core::slice::from_raw_parts(rows.add(row * OPERANDS), OPERANDS);
+                    super::evaluate(operands, &mut $crate::value::Words::at(results.add(row * words)));
+                }
             }
         }
     };

@@ -1,8 +1,5 @@
-//! Float operators, and each method of `GpuFloat`. The bounds are those of the CUDA Programming
-//! Guide, the larger of `f32`'s and `f64`'s.
-
-#[cfg(target_os = "cuda")]
-use cuda_std::GpuFloat;
+//! Float operators, and each of `std`'s methods, which need no import. The bounds are those of
+//! the CUDA Programming Guide, the larger of `f32`'s and `f64`'s.
 
 /// For the functions that the CPU's `std` computes too roughly to judge another by.
 macro_rules! or_libm {

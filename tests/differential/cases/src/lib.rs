@@ -26,6 +26,7 @@ pub mod locals;
 pub mod loops;
 pub mod memory;
 pub mod parameters;
+pub mod recent;
 pub mod slices;
 pub mod stamped;
 pub mod statics;

@@ -19,7 +19,7 @@ const ROWS: usize = 128;
 /// Starts a line of a batch's text that holds a seed, and then the CPU's result for each row.
 const EXPECTED: &str = "// expected ";
 
-const MANIFEST: &str = "[package]\nname = \"programs\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n\
+const MANIFEST: &str = "[package]\nname = \"programs\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\n\
                         [dependencies]\ncuda_std = \"0.2\"\n";
 
 /// PTX with the CPU's results in its comments, so that one file takes it to a machine with a GPU.
@@ -110,7 +110,7 @@ fn on_cpu(seeds: Range<u64>, programs: &str, folder: &Path) -> Result<String, Fa
     let mut rustc = Command::new("rustc");
     output(
         rustc
-            .args(["--edition=2021", "--cap-lints=allow", "-o"])
+            .args(["--edition=2024", "--cap-lints=allow", "-o"])
             .args([&binary, &source]),
     )?;
     output(&mut Command::new(binary))

@@ -58,5 +58,6 @@ group!(libraries);
 group!(locals);
 group!(loops);
 group!(random);
+group!(recent);
 group!(slices);
 group!(statics);

@@ -64,6 +64,14 @@ fn pcg64() {
     expect("pcg64", &[(vec![42, 54], outputs)]);
 }
 
+/// From the reference implementation of xoshiro256++, with the state 1, 2, 3, 4.
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn xoshiro() {
+    let outputs = vec![41943041, 58720359, 3588806011781223];
+    expect("xoshiro", &[(vec![2 << 64 | 1, 4 << 64 | 3], outputs)]);
+}
+
 /// The sine near pi, from libm's own tests.
 #[test]
 #[ignore = "needs the kernel toolchain"]
@@ -77,10 +85,9 @@ fn libm() {
 /// (1, 2, 3) and (4, 5, 6) have the cross product (-3, 6, -3) and the dot product 32.
 #[test]
 #[ignore = "needs the kernel toolchain"]
-fn vek() {
+fn vek_and_glam() {
     let products = [-3f32, 6.0, -3.0, 32.0].map(|x| x.to_bits().into());
-    expect(
-        "vector_algebra",
-        &[(vec![0x030201, 0x060504], products.into())],
-    );
+    for name in ["vector_algebra", "glam_algebra"] {
+        expect(name, &[(vec![0x030201, 0x060504], products.into())]);
+    }
 }

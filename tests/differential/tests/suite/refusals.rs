@@ -25,7 +25,7 @@ fn build(source: &str) -> Result<Compiled, Error> {
 /// A crate with `items` on line 2, and a kernel whose `body` is line 4.
 fn source(items: &str, body: &str) -> String {
     format!(
-        "#![no_std] #![feature(thread_local, platform_intrinsics, repr_simd, portable_simd, bench_black_box)]\n{items}\n\
+        "#![no_std] #![feature(thread_local, core_intrinsics, repr_simd, portable_simd)]\n{items}\n\
          #[cuda_std::kernel] pub unsafe fn k(out: *mut usize) {{\n{body}\n}}\n"
     )
 }
@@ -77,14 +77,15 @@ refused! {
     a_thread_local:
         "#[thread_local] static mut N: usize = 0;", "N += 1; *out = N;" => line 2, "thread-local";
     simd:
-        "#[repr(simd)] struct V(usize, usize); extern \"platform-intrinsic\" { fn simd_add<T>(a: T, b: T) -> T; }",
-        "*out = simd_add(V(*out, 1), V(2, 3)).0;" => line 4, "`simd_add`";
+        "#[repr(simd)] struct V([usize; 2]); use core::intrinsics::simd::simd_add;",
+        "*out.cast() = simd_add(V([*out, 1]), V([2, 3]));" => line 4, "`simd_add`";
     simd_through_core:
         "use core::simd::f32x4;", "let x = out.cast::<f32x4>(); *x = *x * *x.add(1);" => line 4, "`simd_mul`";
     the_standard_library:
         "extern crate std;", "" => line 2, "a GPU has no `std`";
-    a_newer_rust:
-        "", "let Some(x) = (*out).checked_add(1) else { return }; *out = x;" => line 4, "Rust 1.63";
+    an_attribute_that_rust_no_longer_has:
+        "#![cfg_attr(target_os = \"cuda\", feature(register_attr), register_attr(nvvm_internal))]", ""
+        => line 2, "delete `feature(register_attr)`";
 }
 
 #[test]
@@ -150,7 +151,6 @@ fn loops_that_libnvvm_cannot_unroll_still_compile() {
 #[ignore = "needs the kernel toolchain"]
 fn a_rust_cuda_crate_builds_unchanged_and_runs() {
     let source = r#"
-        #![cfg_attr(target_os = "cuda", no_std, feature(register_attr), register_attr(nvvm_internal))]
         use cuda_std::{prelude::*, shared_array};
 
         unsafe fn reversed<T: Copy, const N: usize>(value: T) -> T {

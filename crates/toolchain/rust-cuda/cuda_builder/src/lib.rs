@@ -394,7 +394,10 @@ fn invoke_rustc(builder: &CudaBuilder) -> Result<PathBuf, CudaBuilderError> {
     if !build.status.success() {
         return Err(CudaBuilderError::BuildFailed);
     }
-    get_last_artifact(&String::from_utf8_lossy(&build.stdout)).ok_or(CudaBuilderError::BuildFailed)
+    // The caller learns from these which packages were compiled.
+    let messages = String::from_utf8_lossy(&build.stdout);
+    print!("{messages}");
+    get_last_artifact(&messages).ok_or(CudaBuilderError::BuildFailed)
 }
 
 fn get_last_artifact(out: &str) -> Option<PathBuf> {

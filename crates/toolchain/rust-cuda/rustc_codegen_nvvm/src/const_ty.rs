@@ -71,7 +71,7 @@ impl<'ll, 'tcx> ConstCodegenMethods for CodegenCx<'ll, 'tcx> {
     }
 
     fn const_usize(&self, i: u64) -> &'ll Value {
-        self.const_uint(self.isize_ty, i)
+        self.const_uint(self.type_isize(), i)
     }
 
     fn const_u8(&self, i: u8) -> &'ll Value {

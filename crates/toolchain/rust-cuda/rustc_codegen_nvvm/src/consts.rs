@@ -217,7 +217,10 @@ impl<'ll, 'tcx> StaticCodegenMethods for CodegenCx<'ll, 'tcx> {
         if let Some(note) = refusal {
             crate::library::set_note(g, "warplab-notes", &note);
         } else if let Some(ty) = self.rust_type_of_static(def_id) {
-            crate::notes::variable(self, g, def_id, ty);
+            let note = crate::notes::variable(self, g, def_id, ty) + &statics::mutable(self, def_id, alloc);
+            crate::library::set_note(g, "warplab-notes", &note);
+        } else {
+            crate::library::set_note(g, "warplab-notes", &statics::mutable(self, def_id, alloc));
         }
     }
 }

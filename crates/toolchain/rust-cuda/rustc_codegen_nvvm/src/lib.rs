@@ -96,9 +96,11 @@ impl CodegenBackend for NvvmCodegenBackend {
     }
 
     fn target_config(&self, _sess: &Session) -> TargetConfig {
+        // What every kernel can count on. A higher `compute` belongs to one kernel, and `cfg` to a whole crate.
+        let features = [35, 37, 50, 52, 53, 60, 61, 62, 70].map(|n| Symbol::intern(&format!("compute_{n}")));
         TargetConfig {
-            target_features: Vec::new(),
-            unstable_target_features: Vec::new(),
+            target_features: features.into(),
+            unstable_target_features: features.into(),
             has_reliable_f16: false,
             has_reliable_f16_math: false,
             has_reliable_f128: false,

@@ -41,12 +41,12 @@ fn layout<'tcx>(cx: &CodegenCx<'_, 'tcx>, layout: TyAndLayout<'tcx>) -> String {
     format!("{}:{}:{}", layout.size.bytes(), layout.align.abi.bytes(), fields.join(","))
 }
 
-pub(crate) fn variable<'tcx>(cx: &CodegenCx<'_, 'tcx>, global: &Value, def_id: DefId, ty: Ty<'tcx>) {
+pub(crate) fn variable<'tcx>(cx: &CodegenCx<'_, 'tcx>, global: &Value, def_id: DefId, ty: Ty<'tcx>) -> String {
     let symbol = String::from_utf8_lossy(llvm::get_value_name(global));
     let name = name_of_let(cx.tcx, def_id).unwrap_or_else(|| cx.tcx.item_name(cx.tcx.typeck_root_def_id(def_id)));
     let element = element(cx, cx.layout_of(ty));
     let (bytes, ty) = (element.size.bytes(), with_no_trimmed_paths!(element.ty.to_string()));
-    set_note(global, "warplab-notes", &format!("// warplab:variable {symbol} {name} {bytes} {ty}\n"));
+    format!("// warplab:variable {symbol} {name} {bytes} {ty}\n")
 }
 
 /// The element of the array inside wrappers such as `UnsafeCell`, or else the wrapped value.

@@ -5,6 +5,7 @@ use crate::context::CodegenArgs;
 use crate::entry::Entry;
 use crate::library::Library;
 use crate::llvm::{self, Module, Value};
+use crate::statics::Owners;
 use nvvm::{NvvmOption, NvvmProgram};
 use rustc_codegen_ssa::traits::ModuleBufferMethods;
 use rustc_data_structures::{fingerprint::Fingerprint, stable_hasher::StableHasher};
@@ -38,18 +39,20 @@ pub(crate) fn codegen_bitcode_modules(sess: &Session, modules: &[Vec<u8>]) -> St
         families.entry(name).or_default().push(entry);
     }
 
+    let mut owners = Owners::default();
     let module = |(name, entries): (&String, &Vec<Entry>)| {
-        let ptx = codegen_family(sess, &library, name, entries);
+        let ptx = codegen_family(sess, &library, name, entries, &mut owners);
         format!("// warplab:module {name}\n{ptx}")
     };
     families.iter().map(module).collect()
 }
 
 /// One PTX module, with `entries` and all that they reach.
-fn codegen_family(sess: &Session, library: &Library<'_>, name: &str, entries: &[Entry]) -> String {
+fn codegen_family(sess: &Session, library: &Library<'_>, name: &str, entries: &[Entry], owners: &mut Owners) -> String {
     let module = LlvmMod::new("family");
     let roots: Vec<&str> = entries.iter().map(|entry| entry.symbol.as_str()).collect();
-    let notes = library.link(module.llmod(), &roots);
+    let mut notes = library.link(module.llmod(), &roots);
+    owners.claim(sess, name, &mut notes);
     for (_, text) in &notes {
         if let Some(error) = text.strip_prefix(crate::statics::REFUSED) {
             sess.dcx().err(error.to_owned());

@@ -2,12 +2,14 @@
 
 use crate::context::CodegenCx;
 use rustc_abi::{AddressSpace, Size};
-use rustc_data_structures::fx::FxHashSet;
+use crate::library::Notes;
+use rustc_session::Session;
+use rustc_data_structures::fx::{FxHashMap, FxHashSet};
 use rustc_hir::def_id::DefId;
 use rustc_middle::mir::interpret::{alloc_range, Allocation, GlobalAlloc};
 use rustc_hir::def::DefKind;
 use rustc_middle::ty::{Instance, TyCtxt};
-use rustc_span::RemapPathScopeComponents;
+use rustc_span::{RemapPathScopeComponents, Symbol};
 
 pub const SHARED: AddressSpace = AddressSpace(3);
 const CONSTANT: AddressSpace = AddressSpace(4);
@@ -17,6 +19,8 @@ const CONSTANT_BYTES: usize = 64 << 10;
 
 /// Starts a note that is an error.
 pub const REFUSED: &str = "refused: ";
+/// Starts the last part of a note, which names a static that kernels can change.
+const MUTABLE: &str = "\nmutable: ";
 
 /// Whether this is memory that a static refers to, with no name or type of its own.
 pub(crate) fn is_nested(tcx: TyCtxt<'_>, def_id: DefId) -> bool {
@@ -45,10 +49,48 @@ pub(crate) fn refusal(cx: &CodegenCx<'_, '_>, def_id: DefId, value: &Allocation)
         }
         return None;
     };
-    let name = cx.tcx.item_name(if is_nested(cx.tcx, def_id) { cx.tcx.parent(def_id) } else { def_id });
-    let place = cx.tcx.sess.source_map().span_to_string(span.source_callsite(), RemapPathScopeComponents::DEBUGINFO);
-    let place = place.split(": ").next().unwrap_or_default();
+    let (name, place) = name_and_place(cx.tcx, def_id);
     Some(format!("{REFUSED}the static `{name}` {problem}\n --> {place}\nhelp: {help}"))
+}
+
+fn name_and_place(tcx: TyCtxt<'_>, def_id: DefId) -> (Symbol, String) {
+    let def_id = if is_nested(tcx, def_id) { tcx.parent(def_id) } else { def_id };
+    let span = tcx.def_span(def_id).source_callsite();
+    let place = tcx.sess.source_map().span_to_string(span, RemapPathScopeComponents::DEBUGINFO);
+    (tcx.item_name(def_id), place.split(": ").next().unwrap_or_default().into())
+}
+
+/// What ends the note of a static that kernels can change. It is empty for any other.
+pub(crate) fn mutable(cx: &CodegenCx<'_, '_>, def_id: DefId, value: &Allocation) -> String {
+    // Each block has its own shared memory, and the host sets constant memory in every module.
+    let space = cx.static_addrspace(Instance::mono(cx.tcx, def_id));
+    if value.mutability.is_not() || value.len() == 0 || space == SHARED || space == CONSTANT {
+        return String::new();
+    }
+    let (name, place) = name_and_place(cx.tcx, def_id);
+    format!("{MUTABLE}{name} {place}")
+}
+
+/// The first module that uses each mutable static, by its symbol.
+#[derive(Default)]
+pub(crate) struct Owners(FxHashMap<String, String>);
+
+impl Owners {
+    /// Takes the marks of `mutable` out of a module's notes, and refuses a static that an earlier module has.
+    pub(crate) fn claim(&mut self, sess: &Session, module: &str, notes: &mut Notes) {
+        for (symbol, note) in notes {
+            let Some(start) = note.find(MUTABLE) else { continue };
+            let mark = note.split_off(start);
+            let (name, place) = mark[MUTABLE.len()..].split_once(' ').unwrap();
+            let first = self.0.entry(symbol.clone()).or_insert_with(|| module.into());
+            if first != module {
+                sess.dcx().err(format!(
+                    "the mutable static `{name}` would be two copies, in `{first}.ptx` and `{module}.ptx`\n --> {place}\n\
+                     help: put the kernels that use it in one top-level module, with one `compute`, or pass them a buffer"
+                ));
+            }
+        }
+    }
 }
 
 /// The statics that a value's references lead to, in any number of steps.

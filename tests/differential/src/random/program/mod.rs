@@ -9,6 +9,7 @@ mod arrays;
 mod chains;
 mod lookups;
 mod loops;
+mod syntax;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Type {
@@ -130,7 +131,7 @@ impl Writer {
         let right_depth = self.rng.u32(..=depth);
         let right = self.expression(ty, right_depth);
         let operation = self.pick(&["add", "sub", "mul"]);
-        match self.below(17) {
+        match self.below(19) {
             0..=2 => format!("{left}.wrapping_{operation}({right})"),
             3 | 4 => format!("({left} {} {right})", self.pick(&["&", "|", "^"])),
             5 => format!("{left}.saturating_{operation}({right})"),
@@ -169,6 +170,7 @@ impl Writer {
                 format!("({left}.{}() as {ty})", self.pick(&methods))
             }
             13 => format!("(if {} {{ {left} }} else {{ {right} }})", self.condition(0)),
+            17 | 18 => self.recent_method(ty, &left, &right),
             14 if self.element.is_some() => {
                 let arguments: String = (self.variables.clone().into_iter())
                     .map(|ty| self.leaf(ty) + ", ")
@@ -203,7 +205,7 @@ impl Writer {
 
     fn statement(&mut self, depth: u32) -> String {
         let (variable, inner) = (self.below(VARIABLES), depth.saturating_sub(1));
-        match (self.below(16), self.element) {
+        match (self.below(18), self.element) {
             (0 | 1, _) if depth > 0 => {
                 let (yes, no) = (braces(&self.block(inner)), braces(&self.statement(inner)));
                 format!("if {} {yes} else {no}\n", self.condition(1))
@@ -227,6 +229,7 @@ impl Writer {
                     self.below(VARIABLES)
                 )
             }
+            (16 | 17, _) => self.recent_statement(),
             (9, Some(element)) => {
                 format!(
                     "table[v{variable} as usize % 4] = {};\n",
