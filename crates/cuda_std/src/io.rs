@@ -75,30 +75,28 @@ impl core::fmt::Write for Printer {
     }
 }
 
-/// A function that kernels call may run on the host too.
-#[cfg(not(target_os = "cuda"))]
-#[doc(hidden)]
-pub fn print(text: core::fmt::Arguments<'_>, end: &str) {
-    std::print!("{text}{end}");
-}
-
 #[cfg(target_os = "cuda")]
 #[doc(hidden)]
 pub fn print(text: core::fmt::Arguments<'_>, end: &str) {
     use core::fmt::Write;
-    let mut printer = Printer { bytes: [core::mem::MaybeUninit::uninit(); CHUNK + 1], len: 0 };
+    let mut printer = Printer {
+        bytes: [core::mem::MaybeUninit::uninit(); CHUNK + 1],
+        len: 0,
+    };
     let _ = printer.write_fmt(text);
     let _ = printer.write_str(end);
     printer.flush();
 }
 
 /// Alternative to [`print!`](std::print) which works on CUDA. See [`print`](self) for more info.
+#[cfg(target_os = "cuda")]
 #[macro_export]
 macro_rules! print {
     ($($arg:tt)*) => ($crate::io::print(::core::format_args!($($arg)*), ""));
 }
 
 /// Alternative to [`println!`](std::println) which works on CUDA. See [`print`](self) for more info.
+#[cfg(target_os = "cuda")]
 #[macro_export]
 macro_rules! println {
     () => ($crate::print!("\n"));

@@ -27,6 +27,9 @@
     feature(alloc_error_handler, link_llvm_intrinsics, rustc_attrs),
     allow(internal_features)
 )]
+// Upstream's files are kept as they were released.
+#![allow(unexpected_cfgs, unused_attributes)]
+#![allow(clippy::doc_lazy_continuation, clippy::unnecessary_cast)]
 
 extern crate alloc;
 
@@ -36,6 +39,8 @@ macro_rules! asm {
     ($($tokens:tt)*) => { core::arch::asm!($($tokens)*) };
 }
 
+pub mod atomic;
+pub mod cfg;
 pub mod float;
 #[doc(hidden)]
 pub mod host;
@@ -44,8 +49,6 @@ pub mod intrinsics;
 pub mod io;
 pub mod mem;
 pub mod misc;
-pub mod atomic;
-pub mod cfg;
 pub mod ptr;
 pub mod shared;
 pub mod thread;
@@ -60,6 +63,10 @@ pub use glam;
 pub use half;
 pub use io::{assert_eq, assert_ne};
 pub use vek;
+
+// With macros of our own, a glob import would make `println!` ambiguous in a crate that has std.
+#[cfg(not(target_os = "cuda"))]
+pub use std::{print, println};
 
 pub use half::{bf16, f16};
 

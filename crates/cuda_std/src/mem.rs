@@ -37,7 +37,11 @@ unsafe impl GlobalAlloc for CUDAAllocator {
         aligned
     }
     unsafe fn dealloc(&self, ptr: *mut u8, layout: Layout) {
-        let block = if layout.align() <= MALLOC_ALIGN { ptr } else { *(ptr as *mut *mut u8).sub(1) };
+        let block = if layout.align() <= MALLOC_ALIGN {
+            ptr
+        } else {
+            *(ptr as *mut *mut u8).sub(1)
+        };
         free(block as *mut _);
     }
 }

@@ -6,7 +6,7 @@
 use cuda_std::thread;
 
 use crate::place::{thread_in_block, threads_in_block};
-use crate::{absent, shared, warp, Number, View1Mut};
+use crate::{Number, View1Mut, absent, shared, warp};
 
 /// The sum of all threads' values, in every thread.
 #[inline(always)]

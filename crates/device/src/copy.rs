@@ -8,9 +8,9 @@
 use core::arch::asm;
 use cuda_std::{gpu_only, thread};
 
+use crate::{View2, View2Mut};
 #[cfg(target_os = "cuda")]
 use crate::{opaque::opaque, space};
-use crate::{View2, View2Mut};
 
 /// Starts to fill `to` with the tile of `from` at `corner`, and with zeros past the edges.
 ///

@@ -27,7 +27,12 @@ unsafe fn load<T>(first: *const T) -> [T; 4] {
     // SAFETY: the caller's promise, and each element has a float's size.
     unsafe {
         let [a, b, c, d] = transmute::<Four, [f32; 4]>(*first.cast());
-        [transmute_copy(&a), transmute_copy(&b), transmute_copy(&c), transmute_copy(&d)]
+        [
+            transmute_copy(&a),
+            transmute_copy(&b),
+            transmute_copy(&c),
+            transmute_copy(&d),
+        ]
     }
 }
 
@@ -39,7 +44,12 @@ unsafe fn store<T>(first: *mut T, [a, b, c, d]: [T; 4]) {
     check_size::<T>();
     // SAFETY: as in `load`.
     unsafe {
-        *first.cast() = Four([transmute_copy(&a), transmute_copy(&b), transmute_copy(&c), transmute_copy(&d)]);
+        *first.cast() = Four([
+            transmute_copy(&a),
+            transmute_copy(&b),
+            transmute_copy(&c),
+            transmute_copy(&d),
+        ]);
     }
 }
 

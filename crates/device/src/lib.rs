@@ -8,6 +8,8 @@
 
 #![no_std]
 #![warn(missing_docs)]
+// A remainder reads better beside the divisions of index arithmetic.
+#![allow(clippy::manual_is_multiple_of)]
 #![cfg_attr(
     target_os = "cuda",
     feature(link_llvm_intrinsics, repr_simd),

@@ -4,10 +4,18 @@
 /// vectors and matrices, an array of such, or a `#[repr(C)]` struct of such with
 /// `#[derive(Clone, Copy, Plain)]`.
 ///
+/// glam's `BVec3A` and `BVec4A` are not, since their bytes differ between the host and the GPU:
+///
+/// ```compile_fail,E0277
+/// #[derive(Clone, Copy, warplab_device::Plain)]
+/// #[repr(C)]
+/// struct Masked(cuda_std::glam::BVec4A);
+/// ```
+///
 /// # Safety
 ///
-/// Every bit pattern must be a valid value, except in the `bool`s among its `FIELDS`, which must be
-/// true. The derive sees to both.
+/// `FIELDS` must be its real fields, and every bit pattern must be a valid value, except in the
+/// `bool`s among them. The derive sees to both.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot cross between the host and a GPU",
     label = "not `Plain`",
@@ -105,7 +113,7 @@ plain_numbers!(u8, u16, u32, u64, u128, usize);
 plain_numbers!(i8, i16, i32, i64, i128, isize);
 plain_numbers!(f32, f64, cuda_std::f16, cuda_std::bf16);
 
-// SAFETY: it owns up to being a `bool`, so the host checks the byte before it reads one.
+// SAFETY: `visit_bools` names its byte, which the host checks before it reads a `bool`.
 unsafe impl Plain for bool {
     const HAS_BOOLS: bool = true;
 

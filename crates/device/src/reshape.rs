@@ -3,7 +3,7 @@
 //! A tile is checked once, when it is made. If its size is a constant, the compiler can then prove
 //! the checks of its elements, and leaves them out.
 
-use crate::{bounds, Plain, View1, View1Mut, View2, View2Mut};
+use crate::{Plain, View1, View1Mut, View2, View2Mut, bounds};
 
 impl<T> View1<'_, T> {
     /// The `len` elements from `first`, if they are all there.
@@ -30,7 +30,10 @@ impl<T: Plain> View1Mut<'_, T> {
     /// Like [`words`](View1::words), for writing.
     #[inline(always)]
     pub fn words_mut(&mut self) -> View1Mut<'_, u32> {
-        assert!(!T::HAS_BOOLS, "a `bool` cannot be written as part of a word");
+        assert!(
+            !T::HAS_BOOLS,
+            "a `bool` cannot be written as part of a word"
+        );
         let len = self.words().len();
         // SAFETY: as in `words`, and any bytes are a `Plain` value that has no `bool`.
         unsafe { View1Mut::from_raw_parts(self.as_mut_ptr().cast(), len) }

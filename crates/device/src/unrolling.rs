@@ -18,6 +18,12 @@ use core::ops::RangeBounds;
 /// }
 /// assert_eq!(squares(), [0, 1, 4, 9]);
 /// ```
+///
+/// A longer loop does not compile:
+///
+/// ```compile_fail,E0080
+/// warplab_device::unroll!(for _ in 0..1025 {});
+/// ```
 #[macro_export]
 macro_rules! unroll {
     (for $counter:pat in $($rest:tt)+) => {

@@ -9,7 +9,7 @@ use core::arch::asm;
 use cuda_std::gpu_only;
 
 use crate::place::{thread_in_block, threads_in_block};
-use crate::{absent, unroll, Number};
+use crate::{Number, absent, unroll};
 
 /// The threads in a whole warp.
 pub const SIZE: u32 = 32;

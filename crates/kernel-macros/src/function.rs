@@ -2,7 +2,9 @@
 
 use proc_macro2::{Group, TokenStream};
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, FnArg, Ident, PatType, Result, ReturnType, Signature, Type, Visibility};
+use syn::{
+    Attribute, Error, FnArg, Ident, PatType, Result, ReturnType, Signature, Type, Visibility,
+};
 
 use crate::grouping::parenthesized;
 

@@ -118,7 +118,10 @@ fn entry(options: &Options, function: &Function, instance: &Instance, symbol: &s
         *parameter.pat = parse_quote!(#value);
         values.push(value);
     }
-    let kernel = Ident::new_raw(&function.signature.ident.unraw().to_string(), instance.span());
+    let kernel = Ident::new_raw(
+        &function.signature.ident.unraw().to_string(),
+        instance.span(),
+    );
     let mut call = quote_spanned!(instance.span()=> #kernel::<#(#names),*>(#(#values),*));
     if function.signature.unsafety.is_some() {
         call = quote!(unsafe { #call });

@@ -53,7 +53,12 @@ pub fn derive_plain(item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn gpu_only(_options: TokenStream, item: TokenStream) -> TokenStream {
     let written = proc_macro2::TokenStream::from(item);
-    let Function { attributes, visibility, signature, .. } = match Function::read(written.clone()) {
+    let Function {
+        attributes,
+        visibility,
+        signature,
+        ..
+    } = match Function::read(written.clone()) {
         Ok(function) => function,
         Err(error) => return error.into_compile_error().into(),
     };

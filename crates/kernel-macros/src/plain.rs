@@ -2,7 +2,7 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
-use syn::{parse_quote, Attribute, Data, DataStruct, DeriveInput, Error, Meta, Result, Type};
+use syn::{Attribute, Data, DataStruct, DeriveInput, Error, Meta, Result, Type, parse_quote};
 
 pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let name = &input.ident;

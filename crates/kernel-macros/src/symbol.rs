@@ -59,7 +59,11 @@ fn name(tokens: impl ToTokens) -> String {
     let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
     let mut name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("_");
     // A digit would run into the length before it.
-    if name.chars().next().is_none_or(|first| first.is_ascii_digit()) {
+    if name
+        .chars()
+        .next()
+        .is_none_or(|first| first.is_ascii_digit())
+    {
         name.insert(0, '_');
     }
     format!("{}{name}", name.len())

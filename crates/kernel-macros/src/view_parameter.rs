@@ -38,7 +38,9 @@ pub fn flatten(parameter: &PatType) -> Option<(TokenStream, TokenStream)> {
 }
 
 pub fn is_view(name: &Ident) -> bool {
-    ["View1", "View2", "View1Mut", "View2Mut"].iter().any(|view| name == view)
+    ["View1", "View2", "View1Mut", "View2Mut"]
+        .iter()
+        .any(|view| name == view)
 }
 
 fn name_and_element(view: &Type) -> Option<(String, &Type)> {

@@ -1,6 +1,10 @@
 //! Which host value may fill which kernel parameter.
 
+use std::cell::UnsafeCell;
+use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64};
+
 use thousands::Separable;
+use warplab_device::cuda_std::atomic::{AtomicF32, AtomicF64};
 use warplab_device::{View1, View1Mut, View2, View2Mut};
 
 use crate::buffer::Window;
@@ -86,6 +90,17 @@ impl Untyped {
         Ok(())
     }
 
+    fn one_element<T: Plain>(&mut self, buffer: &Buffer<T>) -> Result {
+        match buffer.len() {
+            1 => Ok(()),
+            len => Err(Error::BadInput(format!(
+                "a reference parameter needs a buffer of one element, not {}: pass a part of it, \
+                 or make the parameter a slice",
+                len.separate_with_commas()
+            ))),
+        }
+    }
+
     fn no_extents<T>(&mut self, _: &Buffer<T>) -> Result {
         Ok(())
     }
@@ -108,6 +123,8 @@ fn view_extent(len: usize) -> Result<u32> {
 /// | A [`Plain`] value | The same type |
 /// | `View1<T>`, `View2<T>`, `&[T]`, `*const T` | `&Buffer<T>` |
 /// | `View1Mut<T>`, `View2Mut<T>`, `&mut [T]`, `*mut T` | `&mut Buffer<T>` |
+/// | `&T`, `&mut T` | The same, of one element |
+/// | `&[UnsafeCell<T>]`, or a slice of 32-bit or 64-bit atomics | `&mut Buffer<T>` |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel as `{Parameter}`",
     note = "a kernel cannot see host memory: `Device::upload` copies a slice to a `Buffer`",
@@ -147,10 +164,30 @@ buffer_arguments! {
     View1<'static, T>, View1Mut<'static, T> => view1_len;
     View2<'static, T>, View2Mut<'static, T> => view2_extents;
     &'static [T], &'static mut [T] => slice_len;
+    &'static T, &'static mut T => one_element;
     *const T, *mut T => no_extents;
 }
 
-/// A tuple with one [`Argument`] for each of a kernel's parameters, up to twelve.
+impl<T: Plain> Argument<&'static [UnsafeCell<T>]> for &mut Buffer<T> {
+    fn add_to(self, arguments: &mut Untyped) -> Result {
+        Argument::<&mut [T]>::add_to(self, arguments)
+    }
+}
+
+macro_rules! atomic_arguments {
+    ($($atomic:ty = $number:ty),*) => {$(
+        impl Argument<&'static [$atomic]> for &mut Buffer<$number> {
+            fn add_to(self, arguments: &mut Untyped) -> Result {
+                Argument::<&mut [$number]>::add_to(self, arguments)
+            }
+        }
+    )*};
+}
+
+atomic_arguments!(AtomicU32 = u32, AtomicI32 = i32, AtomicF32 = f32);
+atomic_arguments!(AtomicU64 = u64, AtomicI64 = i64, AtomicF64 = f64);
+
+/// A tuple with one [`Argument`] for each of a kernel's parameters, up to sixteen.
 ///
 /// ```
 /// # use {kernels::vector_add::vector_add, warplab_runtime::*};
@@ -228,4 +265,7 @@ macro_rules! tuple_arguments {
     };
 }
 
-tuple_arguments!(A0 P0 A1 P1 A2 P2 A3 P3 A4 P4 A5 P5 A6 P6 A7 P7 A8 P8 A9 P9 A10 P10 A11 P11);
+tuple_arguments! {
+    A0 P0 A1 P1 A2 P2 A3 P3 A4 P4 A5 P5 A6 P6 A7 P7
+    A8 P8 A9 P9 A10 P10 A11 P11 A12 P12 A13 P13 A14 P14 A15 P15
+}

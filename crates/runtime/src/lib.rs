@@ -43,6 +43,39 @@
 //! assert_eq!(sample.name(), "sample");
 //! ```
 //!
+//! A generic kernel lists its instances, and its name is a function that picks one:
+//!
+//! ```
+//! use cuda_std::{f16, kernel, thread};
+//! use warplab_device::{Float, View1Mut};
+//! use warplab_runtime::{Buffer, Device, Instance, Outcome, Result, Shape};
+//!
+//! #[kernel(instances = [<f32>, <f16>])]
+//! pub fn scale<T: Float>(mut values: View1Mut<T>, factor: T) {
+//!     let i = thread::index_1d();
+//!     if i < values.len() {
+//!         values[i] *= factor;
+//!     }
+//! }
+//!
+//! fn launch<T: Float>(device: &Device, values: &mut Buffer<T>, factor: T) -> Result<Outcome>
+//! where
+//!     ScaleKernel<T>: Instance,
+//! {
+//!     device.launch(scale::<T>(), Shape::covering(values.len(), 256), (values, factor))
+//! }
+//! assert_ne!(scale::<f32>().name(), scale::<f16>().name());
+//! ```
+//!
+//! One that is not listed does not compile:
+//!
+//! ```compile_fail,E0277
+//! #[cuda_std::kernel(instances = [<f32>])]
+//! pub fn nothing<T>() {}
+//!
+//! nothing::<f64>();
+//! ```
+//!
 //! For tests, see [`test()`], [`Shapes`] and the checks of an [`Outcome`].
 
 #![warn(missing_docs)]

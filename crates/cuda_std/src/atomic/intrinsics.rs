@@ -164,20 +164,40 @@ store! {
 
 #[allow(unused_macros)]
 macro_rules! ptx_type {
-    (add, f32, 32) => { "f32" };
-    (add, f64, 64) => { "f64" };
-    (add, $ty:ident, $width:tt) => { concat!("u", $width) };
-    (min, $ty:ident, $width:tt) => { ptx_type!(max, $ty, $width) };
-    (max, i32, 32) => { "s32" };
-    (max, i64, 64) => { "s64" };
-    (max, $ty:ident, $width:tt) => { stringify!($ty) };
-    ($bitwise:ident, $ty:ident, $width:tt) => { concat!("b", $width) };
+    (add, f32, 32) => {
+        "f32"
+    };
+    (add, f64, 64) => {
+        "f64"
+    };
+    (add, $ty:ident, $width:tt) => {
+        concat!("u", $width)
+    };
+    (min, $ty:ident, $width:tt) => {
+        ptx_type!(max, $ty, $width)
+    };
+    (max, i32, 32) => {
+        "s32"
+    };
+    (max, i64, 64) => {
+        "s64"
+    };
+    (max, $ty:ident, $width:tt) => {
+        stringify!($ty)
+    };
+    ($bitwise:ident, $ty:ident, $width:tt) => {
+        concat!("b", $width)
+    };
 }
 
 #[allow(unused_macros)]
 macro_rules! step {
-    (inc) => { "1" };
-    (dec) => { "-1" };
+    (inc) => {
+        "1"
+    };
+    (dec) => {
+        "-1"
+    };
 }
 
 #[allow(unused_macros)]
@@ -1278,9 +1298,15 @@ atomic_fetch_op_4_reg! {
 
 #[allow(unused_macros)]
 macro_rules! negation {
-    (f32, $val:ident) => { -$val };
-    (f64, $val:ident) => { -$val };
-    ($integer:ident, $val:ident) => { $val.wrapping_neg() };
+    (f32, $val:ident) => {
+        -$val
+    };
+    (f64, $val:ident) => {
+        -$val
+    };
+    ($integer:ident, $val:ident) => {
+        $val.wrapping_neg()
+    };
 }
 
 // atomic sub is a little special, nvcc implements it as an atomic add with a negated operand. PTX

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
+use warplab_device::cuda_std::{bf16, f16};
+
 use super::space::Point;
 use crate::Dims;
 
@@ -75,6 +77,27 @@ macro_rules! floats {
 }
 
 floats!(f32, f64);
+
+macro_rules! halves {
+    ($($half:ty),*) => {$(
+        impl Value for $half {
+            fn nearest(whole: i128) -> Self {
+                Self::from_f64(whole as f64).clamp(Self::MIN, Self::MAX)
+            }
+
+            fn pick(low: Self, high: Self, bits: u64) -> Self {
+                let [from, to] = [low, high].map(|end| end.clamp(Self::MIN, Self::MAX).to_f32());
+                Self::from_f32(f32::pick(from, to, bits)).clamp(low, high)
+            }
+
+            fn count(low: Self, high: Self, step: u64) -> Self {
+                Self::from_f32(f32::count(low.into(), high.into(), step))
+            }
+        }
+    )*};
+}
+
+halves!(f16, bf16);
 
 impl<const N: usize> Case<N> {
     pub(super) fn at(point: &Point) -> Self {
