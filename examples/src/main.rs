@@ -1,7 +1,9 @@
 //! Runs each example once, on a GPU if there is one, and checks it against its CPU version.
 
+use cuda_std::f16;
+use cuda_std::glam::Vec3;
 use examples::nbody::{self, Body, Physics};
-use examples::{softmax, spmv, tour};
+use examples::{axpy, softmax, spmv, tour};
 use warplab_runtime::{Device, Ptx, Result};
 
 const PTX: Ptx = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
@@ -10,6 +12,10 @@ fn main() -> Result {
     let device = Device::open(PTX)?;
     let (name, block) = (&device.info().name, 128.into());
     let wave = |i: usize| (i as f32).sin();
+
+    let whole = Vec::from_iter((0..1000).map(|i| f16::from_f32((i % 100) as f32)));
+    axpy::run::<f16, 8>(&device, block, f16::from_f32(0.5), &whole, &whole)?;
+    println!("axpy of 1,000 halves: right on the {name}");
 
     softmax::run(&device, block, &Vec::from_iter((0..20_000).map(wave)), 1000)?;
     println!("softmax of 20 rows: right on the {name}");
@@ -20,8 +26,8 @@ fn main() -> Result {
         time_step: 0.125,
     };
     let body = |i: usize| Body {
-        position: [i, 2 * i, 3 * i].map(wave),
-        velocity: [0.0; 3],
+        position: [i, 2 * i, 3 * i].map(wave).into(),
+        velocity: Vec3::ZERO,
         mass: 1.0,
     };
     nbody::run(&device, block, physics, &Vec::from_iter((0..300).map(body)))?;

@@ -12,7 +12,10 @@ pub fn run(device: &Device, block: Dims, physics: Physics, bodies: &[Body]) -> R
     let shape = Shape::covering(bodies.len(), block).with_shared_bytes(tile_bytes);
     let outcome = device.launch(nbody_step, shape, (physics, &before, &mut after))?;
 
-    let numbers = |body: &Body| [&body.position[..], &body.velocity, &[body.mass]].concat();
+    let numbers = |body: &Body| {
+        let motion = [body.position, body.velocity].map(|vector| vector.to_array());
+        [motion.as_flattened(), &[body.mass]].concat()
+    };
     let actual = Vec::from_iter(after.download()?.iter().flat_map(numbers));
     let stepped = bodies.iter().flat_map(|body| on_cpu(physics, body, bodies));
     let (expected, tolerance): (Vec<f64>, Vec<f64>) = stepped.unzip();
@@ -22,18 +25,16 @@ pub fn run(device: &Device, block: Dims, physics: Physics, bodies: &[Body]) -> R
 
 /// The body's seven numbers after the step, each with its tolerance.
 fn on_cpu(physics: Physics, body: &Body, bodies: &[Body]) -> [(f64, f64); 7] {
-    let (time, here) = (f64::from(physics.time_step), body.position.map(f64::from));
-    let mut velocity = body.velocity.map(f64::from);
+    let (time, here) = (f64::from(physics.time_step), body.position.as_dvec3());
+    let mut velocity = body.velocity.as_dvec3();
     // Pulls cancel, so the error follows the sum of their sizes and not the size of their sum.
-    let mut size = velocity.map(f64::abs);
+    let mut size = velocity.abs();
     for other in bodies {
-        let apart = [0, 1, 2].map(|axis| f64::from(other.position[axis]) - here[axis]);
-        let squared = apart.iter().map(|d| d * d).sum::<f64>() + f64::from(physics.softening);
+        let apart = other.position.as_dvec3() - here;
+        let squared = apart.length_squared() + f64::from(physics.softening);
         let strength = f64::from(physics.gravity) * f64::from(other.mass) / squared.powf(1.5);
-        for axis in 0..3 {
-            velocity[axis] += strength * apart[axis] * time;
-            size[axis] += (strength * apart[axis] * time).abs();
-        }
+        velocity += strength * apart * time;
+        size += (strength * apart * time).abs();
     }
     // One rounding for each addition, and 16 for all that make one pull.
     let error = (bodies.len() + 16) as f64 * f64::from(f32::EPSILON) / 2.0;

@@ -1,8 +1,9 @@
 //! The kernels, one idea a file. Each top-level module becomes a PTX module of its own.
 
-#![no_std]
 // A register tile's loops name the same indices as its formula.
 #![allow(clippy::needless_range_loop)]
+// Textbooks write a remainder.
+#![allow(clippy::manual_is_multiple_of)]
 
 pub mod blur;
 pub mod brighten;

@@ -1,7 +1,6 @@
 //! Kernels as a project of your own would have them.
 
-#![no_std]
-
+pub mod axpy;
 pub mod nbody;
 pub mod softmax;
 pub mod spmv;

@@ -1,14 +1,15 @@
 //! One time step of bodies that attract each other. A thread moves one body, and the block shares
 //! the others through a tile.
 
-use cuda_std::*;
-use warplab_device::{dynamic_shared, Plain, View1, View1Mut};
+use cuda_std::glam::{Vec3, Vec4};
+use cuda_std::{kernel, thread};
+use warplab_device::{Plain, View1, View1Mut, dynamic_shared};
 
-#[derive(Clone, Copy, Debug, Plain)]
+#[derive(Clone, Copy, Debug, Default, Plain)]
 #[repr(C)]
 pub struct Body {
-    pub position: [f32; 3],
-    pub velocity: [f32; 3],
+    pub position: Vec3,
+    pub velocity: Vec3,
     pub mass: f32,
 }
 
@@ -22,7 +23,7 @@ pub struct Physics {
 }
 
 /// A position and a mass. The launch gives each thread shared memory for one.
-pub type Source = [f32; 4];
+pub type Source = Vec4;
 
 #[kernel]
 pub fn nbody_step(physics: Physics, bodies: View1<Body>, mut next: View1Mut<Body>) {
@@ -30,41 +31,30 @@ pub fn nbody_step(physics: Physics, bodies: View1<Body>, mut next: View1Mut<Body
     let (t, tile_len) = (thread::thread_idx().x, thread::block_dim().x);
     let i = thread::block_idx().x * tile_len + t;
     // A thread past the end has no body, but must still fill its cell and reach the barriers.
-    let nobody = Body {
-        position: [0.0; 3],
-        velocity: [0.0; 3],
-        mass: 0.0,
-    };
-    let mut body = bodies.get_or(i, nobody);
+    let mut body = bodies.get_or(i, Body::default());
 
-    let mut pull = [0.0; 3];
+    let mut pull = Vec3::ZERO;
     for first in (0..bodies.len()).step_by(tile_len as usize) {
-        let other = bodies.get_or(first + t, nobody);
-        let [x, y, z] = other.position;
-        tile[t] = [x, y, z, other.mass];
+        let other = bodies.get_or(first + t, Body::default());
+        tile[t] = other.position.extend(other.mass);
         // Nobody may read a cell before its owner has written it.
         thread::sync_threads();
         for j in 0..tile_len.min(bodies.len() - first) {
-            add_pull(&mut pull, body.position, tile[j], physics.softening);
+            pull += pull_of(tile[j], body.position, physics.softening);
         }
         // Nobody may overwrite a cell that another thread is still reading.
         thread::sync_threads();
     }
 
     if i < next.len() {
-        let kick = physics.gravity * physics.time_step;
-        body.velocity = plus_scaled(body.velocity, pull, kick);
-        body.position = plus_scaled(body.position, body.velocity, physics.time_step);
+        body.velocity += pull * (physics.gravity * physics.time_step);
+        body.position += body.velocity * physics.time_step;
         next[i] = body;
     }
 }
 
-fn add_pull(pull: &mut [f32; 3], at: [f32; 3], [x, y, z, mass]: Source, softening: f32) {
-    let [dx, dy, dz] = [x - at[0], y - at[1], z - at[2]];
-    let squared = dx * dx + dy * dy + dz * dz + softening;
-    *pull = plus_scaled(*pull, [dx, dy, dz], mass / (squared * squared.sqrt()));
-}
-
-fn plus_scaled(a: [f32; 3], b: [f32; 3], by: f32) -> [f32; 3] {
-    [a[0] + b[0] * by, a[1] + b[1] * by, a[2] + b[2] * by]
+fn pull_of(source: Source, at: Vec3, softening: f32) -> Vec3 {
+    let (apart, mass) = (source.truncate() - at, source.w);
+    let squared = apart.length_squared() + softening;
+    apart * (mass / (squared * squared.sqrt()))
 }

@@ -1,8 +1,7 @@
 //! The softmax of each row of a matrix. One block has one row, and its threads stride along it.
 
-// The glob brings `exp`, which `core` lacks.
-use cuda_std::*;
-use warplab_device::{block, View2, View2Mut};
+use cuda_std::{kernel, thread};
+use warplab_device::{View2, View2Mut, block};
 
 /// The block is 1-D, of any size.
 #[kernel]

@@ -1,7 +1,7 @@
 //! What CUDA C++ spells `printf`, `__device__`, `__shared__`, `__syncthreads` and `atomicAdd`.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{println, shared, View1, View1Mut};
+use warplab_device::{View1, View1Mut, println, shared};
 
 #[kernel]
 pub fn hello(step: u32) {

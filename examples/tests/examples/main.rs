@@ -1,5 +1,6 @@
 //! These run on the simulator with every check, or on the GPU with `WARPLAB_DEVICE=gpu`.
 
+mod axpy;
 mod nbody;
 mod pages;
 mod softmax;

@@ -1,3 +1,4 @@
+use cuda_std::glam::Vec3;
 use examples::nbody::{self, Body, Physics};
 use warplab_runtime::{Shapes, test};
 
@@ -16,8 +17,8 @@ fn any_number_of_bodies() {
             let [n] = case.size;
             let (motions, masses) = (case.values(6 * n, -2.0..=2.0), case.values(n, 0.5..=4.0));
             let body = |(motion, mass): (&[f32], f32)| Body {
-                position: [motion[0], motion[1], motion[2]],
-                velocity: [motion[3], motion[4], motion[5]],
+                position: Vec3::from_slice(&motion[..3]),
+                velocity: Vec3::from_slice(&motion[3..]),
                 mass,
             };
             let bodies = Vec::from_iter(motions.chunks(6).zip(masses).map(body));

@@ -1,12 +1,17 @@
-//! The Rust on two pages of the docs is quoted from code that is tested. .ci/new-project runs that
+//! The Rust on these pages of the docs is quoted from code that is tested. .ci/new-project runs that
 //! of the guides.
 
-const PAGES: [&str; 2] = [
+const PAGES: [&str; 3] = [
+    include_str!("../../../docs/kernels.md"),
     include_str!("../../../docs/testing.md"),
     include_str!("../../../docs/cuda-to-rust.md"),
 ];
 
-const QUOTED: [&str; 4] = [
+const QUOTED: [&str; 8] = [
+    include_str!("../../../tests/device/kernels/src/rust_cuda.rs"),
+    include_str!("../../kernels/src/axpy.rs"),
+    include_str!("../../kernels/src/nbody.rs"),
+    include_str!("../../src/axpy.rs"),
     include_str!("../../../template/tests/kernels.rs"),
     include_str!("../../kernels/src/tour.rs"),
     include_str!("../../src/tour.rs"),

@@ -2,7 +2,7 @@
 //! multiply as an operand, and half of the loads are gone.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{constant, View2, View2Mut};
+use warplab_device::{View2, View2Mut, constant};
 
 use super::{RADIUS, SIDE};
 

@@ -2,7 +2,7 @@
 //! of them from a register, so the L1 cache is enough for the halo, and the barrier goes.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{unroll, View2, View2Mut};
+use warplab_device::{View2, View2Mut, unroll};
 
 use super::constant::WEIGHTS;
 use super::{RADIUS, SIDE};

@@ -2,7 +2,7 @@
 //! dealt with once, in that copy, and the 25 reads for each pixel need no guard.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View2, View2Mut};
+use warplab_device::{View2, View2Mut, shared};
 
 use super::constant::WEIGHTS;
 use super::{RADIUS, SIDE};

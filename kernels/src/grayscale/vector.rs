@@ -1,7 +1,7 @@
 //! Sixteen pixels a thread: three 16-byte loads and one 16-byte store, in place of 64 of one byte.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{unroll, View1, View1Mut};
+use warplab_device::{View1, View1Mut, unroll};
 
 use super::luma;
 

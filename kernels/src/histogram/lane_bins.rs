@@ -2,10 +2,10 @@
 //! are, a warp's 32 additions then meet no bank conflict.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, warp, View1, View1Mut};
+use warplab_device::{View1, View1Mut, shared, warp};
 
-use super::vector::for_each_own_byte;
 use super::BINS;
+use super::vector::for_each_own_byte;
 
 /// Any block of whole warps. A large one shares its 32 KiB of bins among more threads.
 #[kernel]

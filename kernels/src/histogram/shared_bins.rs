@@ -2,7 +2,7 @@
 //! The grid is only as large as the GPU, so that this last step is rare.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1, View1Mut};
+use warplab_device::{View1, View1Mut, shared};
 
 use super::BINS;
 

@@ -1,7 +1,7 @@
 //! Sixteen bytes for each load. With one byte each, too few are in flight to keep the memory busy.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, unroll, View1, View1Mut};
+use warplab_device::{View1, View1Mut, shared, unroll};
 
 use super::BINS;
 

@@ -5,7 +5,7 @@
 use cuda_std::kernel;
 use warplab_device::{View2, View2Mut};
 
-use super::pipelined::{multiply, THREADS};
+use super::pipelined::{THREADS, multiply};
 use super::warp_tiles::ThreadTile;
 
 /// The rows of a block's tile.

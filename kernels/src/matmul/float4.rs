@@ -2,7 +2,7 @@
 //! tile of `a` is stored transposed, so that a run of its rows lies side by side.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, unroll, View2, View2Mut};
+use warplab_device::{View2, View2Mut, shared, unroll};
 
 use super::registers::{THREADS, TILE};
 

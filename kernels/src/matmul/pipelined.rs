@@ -2,11 +2,11 @@
 //! while this one is used, and the next factors are on their way to registers. One barrier is left.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{copy, dynamic_shared, unroll, View2, View2Mut};
+use warplab_device::{View2, View2Mut, copy, dynamic_shared, unroll};
 
 use super::float4::PADDING;
 use super::registers::TILE;
-use super::warp_tiles::{ThreadTile, CHUNK};
+use super::warp_tiles::{CHUNK, ThreadTile};
 
 /// The threads in a block.
 pub const THREADS: u32 = 128;
@@ -37,6 +37,7 @@ pub(super) fn multiply<const RUNS: usize>(a: View2<f32>, b: View2<f32>, mut c: V
     }
     // The products lag one k behind the loads. The first ones are of zeros, which add nothing.
     let mut factors = ([[0.0; 4]; RUNS], [[0.0; 4]; 2]);
+    #[expect(clippy::manual_div_ceil, reason = "`div_ceil` takes more instructions")]
     for step in 0..(a.cols() + DEPTH - 1) / DEPTH {
         copy::wait::<{ STAGES - 2 }>();
         // This step's stage is now whole, and nobody reads the last one, which can be refilled.

@@ -2,7 +2,7 @@
 //! products, where the tiled kernel needed two for each.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, unroll, View2, View2Mut};
+use warplab_device::{View2, View2Mut, shared, unroll};
 
 /// The side of a block's tile of `c`.
 pub const TILE: u32 = 128;
@@ -24,7 +24,7 @@ pub fn matmul_registers(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
     let (top, left) = (thread::block_idx().y * TILE, thread::block_idx().x * TILE);
 
     let mut sums = [[0.0; OWN as usize]; OWN as usize];
-    for step in 0..(a.cols() + DEPTH - 1) / DEPTH {
+    for step in 0..a.cols().div_ceil(DEPTH) {
         for i in 0..TILE * DEPTH / THREADS {
             let (row, k) = (t / DEPTH + i * (THREADS / DEPTH), t % DEPTH);
             tile_a[(row, k)] = a.get_or((top + row, step * DEPTH + k), 0.0);

@@ -2,7 +2,7 @@
 //! times: a sixteenth of the naive kernel's global loads.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View2, View2Mut};
+use warplab_device::{View2, View2Mut, shared};
 
 /// The side of a tile, and of the block.
 pub const TILE: u32 = 16;
@@ -17,7 +17,7 @@ pub fn matmul_tiled(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
     let row = thread::block_idx().y * thread::block_dim().y + ty;
 
     let mut sum = 0.0;
-    for tile in 0..(a.cols() + TILE - 1) / TILE {
+    for tile in 0..a.cols().div_ceil(TILE) {
         let k = tile * TILE;
         // Past an edge the tile holds zeros, which add nothing.
         tile_a[(ty, tx)] = a.get_or((row, k + tx), 0.0);

@@ -3,9 +3,9 @@
 //! an H100, but the next rung builds its larger thread tiles on it.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, unroll, View2, View2Mut};
+use warplab_device::{View2, View2Mut, shared, unroll};
 
-use super::float4::{load_tiles, store_sums, DEPTH, PADDING};
+use super::float4::{DEPTH, PADDING, load_tiles, store_sums};
 use super::registers::{THREADS, TILE};
 
 /// From one run of a thread's rows to the next: four lanes' runs.
@@ -22,7 +22,7 @@ pub fn matmul_warp_tiles(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
     let mut tile_a = shared![f32; DEPTH, TILE + PADDING];
     let mut tile_b = shared![f32; DEPTH, TILE];
     let mut own = ThreadTile::<2, THREADS>::new();
-    for step in 0..(a.cols() + DEPTH - 1) / DEPTH {
+    for step in 0..a.cols().div_ceil(DEPTH) {
         load_tiles(a, b, step, &mut tile_a, &mut tile_b);
         // Nobody may read a cell before its owner has written it.
         thread::sync_threads();

@@ -5,7 +5,7 @@
 use core::sync::atomic::Ordering::Relaxed;
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, warp, View1, View1Mut, View2Mut};
+use warplab_device::{View1, View1Mut, View2Mut, shared, warp};
 
 use super::passes::{raised, running_sums};
 

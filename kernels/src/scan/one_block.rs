@@ -2,7 +2,7 @@
 //! at any length, but leaves every multiprocessor but one idle.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{block, shared, View1, View1Mut};
+use warplab_device::{View1, View1Mut, block, shared};
 
 /// The grid is one block of whole warps.
 #[kernel]
@@ -10,7 +10,7 @@ pub fn scan_one_block(values: View1<u32>, mut sums: View1Mut<u32>) {
     let mut carry = shared![u32; 1];
     let (t, threads) = (thread::thread_idx().x, thread::block_dim().x);
     let mut before = 0;
-    for chunk in 0..(values.len() + threads - 1) / threads {
+    for chunk in 0..values.len().div_ceil(threads) {
         let i = chunk * threads + t;
         let sum = block::scan(values.get_or(i, 0)).wrapping_add(before);
         if i < sums.len() {

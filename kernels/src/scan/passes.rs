@@ -4,7 +4,7 @@
 //! Blocks cannot wait for each other at a barrier. The end of a launch is that barrier.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{block, View1, View1Mut};
+use warplab_device::{View1, View1Mut, block};
 
 /// The values that one thread owns, side by side.
 pub const ITEMS: u32 = 4;

@@ -2,7 +2,7 @@
 //! all additions then stay in one thread's registers, and the block's sum is paid for once.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{block, View1, View1Mut};
+use warplab_device::{View1, View1Mut, block};
 
 /// The 16-byte loads that a thread has in flight.
 pub const LOADS: u32 = 4;

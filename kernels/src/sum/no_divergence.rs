@@ -2,7 +2,7 @@
 //! warps rest, where before every warp ran with most of its lanes off.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1, View1Mut};
+use warplab_device::{View1, View1Mut, shared};
 
 use super::tree::THREADS;
 

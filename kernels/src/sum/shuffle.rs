@@ -2,7 +2,7 @@
 //! warp, and one barrier is left.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, warp, View1, View1Mut};
+use warplab_device::{View1, View1Mut, shared, warp};
 
 /// The block is a whole number of warps.
 #[kernel]

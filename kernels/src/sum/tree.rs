@@ -2,7 +2,7 @@
 //! block, not for each value.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1, View1Mut};
+use warplab_device::{View1, View1Mut, shared};
 
 /// The threads in a block: a power of two.
 pub const THREADS: u32 = 512;

@@ -2,7 +2,7 @@
 //! and global memory sees runs twice as long.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View2, View2Mut};
+use warplab_device::{View2, View2Mut, shared};
 
 /// The side of a tile.
 pub const TILE: u32 = 64;

@@ -2,9 +2,9 @@
 //! the conflicts are gone.
 
 use cuda_std::kernel;
-use warplab_device::{shared, View2, View2Mut};
+use warplab_device::{View2, View2Mut, shared};
 
-use super::tiled::{transpose_through, TILE};
+use super::tiled::{TILE, transpose_through};
 
 /// The tiled kernel, with 33 elements in a row of its tile.
 #[kernel]

@@ -2,7 +2,7 @@
 //! The price: a column of the tile lies in one bank, and reading it is a 32-way conflict.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View2, View2Mut};
+use warplab_device::{View2, View2Mut, shared};
 
 /// The side of a tile, and the width of the block.
 pub const TILE: u32 = 32;

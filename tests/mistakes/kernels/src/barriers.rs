@@ -1,7 +1,7 @@
 //! Races, and barriers that not every thread reaches.
 
 use cuda_std::{kernel, shared_array, thread};
-use warplab_device::{shared, warp, View1, View1Mut};
+use warplab_device::{View1, View1Mut, shared, warp};
 
 use crate::global_x;
 

@@ -1,7 +1,7 @@
 //! Accesses past an end, through views and through raw pointers.
 
 use cuda_std::{kernel, shared_array, thread};
-use warplab_device::{shared, View1, View1Mut, View2, View2Mut};
+use warplab_device::{View1, View1Mut, View2, View2Mut, shared};
 
 use crate::{global_x, global_y};
 

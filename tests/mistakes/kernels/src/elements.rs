@@ -1,7 +1,7 @@
 //! Kernels that compute the wrong element, or the wrong value.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1, View1Mut, View2Mut};
+use warplab_device::{View1, View1Mut, View2Mut, shared};
 
 use crate::{global_x, global_y};
 

@@ -1,7 +1,7 @@
 //! Correct kernels, which the tests launch wrongly.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1, View1Mut, View2, View2Mut};
+use warplab_device::{View1, View1Mut, View2, View2Mut, shared};
 
 use crate::{global_x, global_y};
 

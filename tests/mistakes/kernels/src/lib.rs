@@ -2,9 +2,10 @@
 //!
 //! Where the two differ in a line or so, they share a function, and a constant picks the line.
 
-#![no_std]
 // The tests are the only callers, and several break the contracts on purpose.
 #![allow(clippy::missing_safety_doc)]
+// A raw kernel follows its CUDA C++ line by line, and nearly every line is unsafe.
+#![allow(unsafe_op_in_unsafe_fn)]
 
 pub mod barriers;
 pub mod bounds;

@@ -1,7 +1,7 @@
 //! Matrix products. `a` is m x k, `b` is k x n, and `c` is m x n.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1, View2, View2Mut};
+use warplab_device::{View1, View2, View2Mut, shared};
 
 use crate::{global_x, global_y};
 
@@ -54,7 +54,7 @@ fn by_tiles<const MISTAKE: u32>(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f3
     let (tx, ty) = (thread::thread_idx().x, thread::thread_idx().y);
     let (row, col) = (global_y(), global_x());
     let mut sum = 0.0;
-    for tile in 0..(a.cols() + TILE - 1) / TILE {
+    for tile in 0..a.cols().div_ceil(TILE) {
         let k = tile * TILE;
         match MISTAKE {
             UNGUARDED => tile_a[(ty, tx)] = a[(row, k + tx)],

@@ -1,7 +1,7 @@
 //! A driver refuses a whole module for this kernel, so it has one of its own.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1Mut};
+use warplab_device::{View1Mut, shared};
 
 #[kernel]
 pub fn oversized_tile(mut out: View1Mut<u32>) {

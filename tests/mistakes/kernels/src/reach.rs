@@ -1,7 +1,7 @@
 //! Races between threads whose distance depends on the launch.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, warp, View1Mut};
+use warplab_device::{View1Mut, shared, warp};
 
 use crate::global_x;
 

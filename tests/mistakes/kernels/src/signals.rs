@@ -4,7 +4,7 @@
 use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1, View1Mut};
+use warplab_device::{View1, View1Mut, shared};
 
 use crate::global_x;
 

@@ -1,7 +1,7 @@
 //! Kernels that are right, but slow.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, View1Mut, View2, View2Mut};
+use warplab_device::{View1Mut, View2, View2Mut, shared};
 
 #[inline(always)]
 fn transpose(a: View2<f32>, mut out: View2Mut<f32>, mut tile: View2Mut<f32>) {
