@@ -1,7 +1,13 @@
-//! Tests of warplab-device. They run on the simulator, or on the GPU with `WARPLAB_DEVICE=gpu`.
+//! Tests of warplab-device and cuda_std. They run on the simulator, or on the GPU with
+//! `WARPLAB_DEVICE=gpu`.
 
 #![cfg(test)]
 
+mod cuda_atomics;
+mod generic;
+mod masks;
+mod parameters;
+mod rust_cuda;
 mod together;
 
 use device_test_kernels::elsewhere::*;

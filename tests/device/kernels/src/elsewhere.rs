@@ -1,7 +1,7 @@
 //! Kernels in PTX modules other than the crate's own.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{copy, shared, View1Mut, View2};
+use warplab_device::{View1Mut, View2, copy, shared};
 
 use crate::FACTORS;
 

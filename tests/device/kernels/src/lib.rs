@@ -1,14 +1,17 @@
-//! Small kernels that use each part of warplab-device.
+//! Small kernels that use each part of warplab-device, and what we add to cuda_std.
 
-#![no_std]
-
+pub mod cuda_atomics;
 pub mod elsewhere;
+pub mod generic;
+pub mod masks;
+pub mod parameters;
+pub mod rust_cuda;
 pub mod together;
 
 use core::sync::atomic::Ordering::{Acquire, Release};
 
 use cuda_std::{kernel, thread};
-use warplab_device::{constant, dynamic_shared, shared, View1, View1Mut, View2};
+use warplab_device::{View1, View1Mut, View2, constant, dynamic_shared, shared};
 
 constant!(pub static FACTORS: [u32; 3]);
 

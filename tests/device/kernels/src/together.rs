@@ -1,7 +1,7 @@
 //! What a warp or a block does together, in a block of any shape.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{block, warp, View1, View1Mut, View2Mut};
+use warplab_device::{View1, View1Mut, View2Mut, block, warp};
 
 /// Each row of `out` is one operation.
 #[kernel]
