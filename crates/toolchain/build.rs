@@ -39,7 +39,10 @@ fn list(name: &str, path: &Path, files: &mut Vec<(String, PathBuf)>) -> io::Resu
             let name = format!("{name}/{}", entry.file_name().display());
             list(name.trim_start_matches('/'), &entry.path(), files)?;
         }
-    } else if ENDINGS.iter().any(|&end| path.extension() == Some(end.as_ref())) {
+    } else if ENDINGS
+        .iter()
+        .any(|&end| path.extension() == Some(end.as_ref()))
+    {
         // Cargo would take a plain `Cargo.toml` under recipe/ for a package of this repository.
         files.push((name.trim_end_matches(".in").to_owned(), path.to_owned()));
     }

@@ -136,18 +136,6 @@ pub fn relative(path: &Path, base: &Path) -> String {
     up.chain(down).collect::<Vec<_>>().join("/")
 }
 
-/// Makes `link` point to `target`, unless something is there already.
-pub fn symlink(target: &Path, link: &Path) -> Result<()> {
-    #[cfg(unix)]
-    let made = std::os::unix::fs::symlink(target, link);
-    #[cfg(windows)]
-    let made = std::os::windows::fs::symlink_dir(target, link);
-    match made {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-        made => made.at(link),
-    }
-}
-
 /// Opens a file that serves as a lock.
 pub fn lock_file(path: &Path) -> Result<File> {
     create_dir(path.parent().unwrap_or(Path::new(".")))?;

@@ -47,7 +47,11 @@ impl Home {
 /// A line about the other versions of the toolchain in `home`, if there are any.
 pub(crate) fn other_versions(home: &Path) -> Option<String> {
     let ours = format!("toolchain-{}", recipe::hash());
-    let mut names: Vec<String> = files::entries(home).ok()?.iter().map(|entry| files::name(entry)).collect();
+    let mut names: Vec<String> = files::entries(home)
+        .ok()?
+        .iter()
+        .map(|entry| files::name(entry))
+        .collect();
     names.retain(|name| name.starts_with("toolchain-") && *name != ours);
     (!names.is_empty()).then(|| {
         format!(

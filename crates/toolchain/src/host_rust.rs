@@ -15,8 +15,7 @@ pub fn host_rustc(timeout: Duration) -> Result<Command> {
     command
         .args(["--signal=KILL", &timeout.as_secs().max(1).to_string()])
         .arg(toolchain.join("bin/host-rustc"))
-        .env("LD_LIBRARY_PATH", toolchain.join("lib"))
-        .env("RUSTC_BOOTSTRAP", "1");
+        .env("LD_LIBRARY_PATH", toolchain.join("lib"));
     Ok(command)
 }
 

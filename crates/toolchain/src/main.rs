@@ -6,16 +6,16 @@ use warplab_toolchain::{Error, KernelCrate, SetupOptions};
 const USAGE: &str = "\
 usage: cargo run -p warplab-toolchain -- COMMAND
 
-  setup [OPTION...]                           build and install the kernel toolchain
-    --from-source                             do not ask rustup for the compiler's own crates
-    --rust-source FILE                        build those from this archive of Rust's sources
-    --keep-build                              keep the stages, for work on the backend
-  status                                      say whether it is installed, and where
-  pack FILE.tar.gz                            write it to one archive
-  unpack FILE.tar.gz                          install it from such an archive
-  build CRATE                                 print a kernel crate's PTX
-  ptx [CRATE...]                              bring checked-in PTX up to date; by default, all below this folder
-  check-ptx                                   compile all of it again, and fail if a file changes";
+  setup [OPTION...]       build and install the kernel toolchain
+    --from-source         do not ask rustup for the compiler's own crates
+    --rust-source FILE    build those from this archive of Rust's sources
+    --keep-build          keep the stages, for work on the backend
+  status                  say whether it is installed, and where
+  pack FILE.tar.gz        write it to one archive
+  unpack FILE.tar.gz      install it from such an archive
+  build CRATE             print a kernel crate's PTX
+  ptx [CRATE...]          bring checked-in PTX up to date; by default, all below this folder
+  check-ptx               compile all of it again, and fail if a file changes";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args_os()

@@ -83,6 +83,17 @@ impl KernelCrate {
         &self.folder
     }
 
+    /// The crate's package name, and the `Cargo.lock` of its workspace.
+    pub fn package(&self) -> Result<(String, PathBuf)> {
+        let mut graph = Graph::read(&self.folder)?;
+        Ok((graph.packages.swap_remove(0).name, graph.lock_file))
+    }
+
+    /// The file in which an older warplab pinned this crate's dependencies, if it is still there.
+    pub fn old_lock_file(&self) -> Option<PathBuf> {
+        Some(self.ptx().join("dependencies.lock")).filter(|file| file.exists())
+    }
+
     /// The checked-in PTX, if it was built from today's sources. Needs no toolchain.
     pub fn fresh(&self) -> Result<Option<Built>> {
         let graph = Graph::read(&self.folder)?;
@@ -132,6 +143,13 @@ impl KernelCrate {
 
     fn build(&self, from_scratch: bool) -> Result<(Built, Vec<PathBuf>)> {
         let start = SystemTime::now();
+        if let Some(file) = self.old_lock_file() {
+            return Err(Error::Input(format!(
+                "Cargo.lock now pins the kernels' dependencies, in place of {}\n\
+                 help: run `warplab new --update` to move its versions there, or delete it",
+                file.display()
+            )));
+        }
         let graph = Graph::read(&self.folder)?;
         let job = Job {
             graph: &graph,

@@ -29,9 +29,13 @@ pub fn warnings(printed: &str) -> String {
 pub fn errors(printed: &str) -> String {
     let mut text = warnings(printed);
     if printed.contains("requires rustc") {
-        text += &format!("\n\nnote: kernels are compiled by Rust {RUST}, whichever Rust the host uses");
+        text +=
+            &format!("\n\nnote: kernels are compiled by Rust {RUST}, whichever Rust the host uses");
     }
-    if printed.contains("can't find crate for `std`") {
+    if ["can't find crate for `std`", "crate `std`"]
+        .iter()
+        .any(|sign| printed.contains(sign))
+    {
         text += "\n\nnote: a GPU has no `std`: use `core` and `alloc`; a dependency may need \
                  `default-features = false`";
     }

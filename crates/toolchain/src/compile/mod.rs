@@ -10,9 +10,9 @@ mod supply;
 mod tidy;
 
 use crate::error::{At, Error, Result};
+use crate::files::{self, Hash};
 use crate::home::Home;
 use crate::manifest::Graph;
-use crate::files::{self, Hash};
 use crate::process;
 use cargo::Cargo;
 use report::Report;
@@ -124,7 +124,8 @@ impl Job<'_> {
             assemble::check(ptx, &slot, &cache, self.checked_in)?;
         }
         let mut inputs = report.inputs(self.graph)?;
-        inputs.retain(|file| !file.starts_with(slot.path("")) && !file.starts_with(&slot.toolchain));
+        inputs
+            .retain(|file| !file.starts_with(slot.path("")) && !file.starts_with(&slot.toolchain));
         Ok(Output {
             modules,
             inputs,
@@ -153,8 +154,13 @@ impl Job<'_> {
     fn file_names(&self) -> String {
         let depth = if self.checked_in { usize::MAX } else { 1 };
         let folders: Vec<&Path> = self.root.ancestors().take(depth).collect();
-        let line =
-            |folder: &&Path| format!("{}={}\n", folder.display(), files::relative(folder, self.root));
+        let line = |folder: &&Path| {
+            format!(
+                "{}={}\n",
+                folder.display(),
+                files::relative(folder, self.root)
+            )
+        };
         folders.iter().rev().map(line).collect()
     }
 

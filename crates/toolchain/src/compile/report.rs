@@ -27,7 +27,9 @@ impl Report {
             .filter_map(|line| serde_json::from_slice::<Value>(line).ok())
             .filter(|message| message["reason"] == "compiler-artifact")
             .collect();
-        let ptx = artifacts.last().and_then(|last| last["filenames"][0].as_str());
+        let ptx = artifacts
+            .last()
+            .and_then(|last| last["filenames"][0].as_str());
         let ptx = ptx.ok_or_else(|| Error::Environment("Cargo reported no output".into()))?;
         Ok(Self {
             packages: artifacts.iter().filter_map(package).collect(),
@@ -57,7 +59,10 @@ impl Report {
         let mut inputs = BTreeSet::from_iter(
             words.map(|word| files::normalize(Path::new(&word.replace('\0', " ")))),
         );
-        inputs.extend(self.beyond(graph).filter_map(|other| other.manifest.clone()));
+        inputs.extend(
+            self.beyond(graph)
+                .filter_map(|other| other.manifest.clone()),
+        );
         Ok(inputs.into_iter().filter(|file| file.is_file()).collect())
     }
 }
@@ -82,7 +87,8 @@ fn each_form_of_a_package_id_gives_the_name_and_the_version() {
         ("git+https://example.com/glam?branch=a/b#0.30.1", false),
         ("path+file:///a%20folder/glam#0.30.1", true),
     ] {
-        let found = package(&serde_json::json!({ "package_id": id, "manifest_path": "m" })).unwrap();
+        let found =
+            package(&serde_json::json!({ "package_id": id, "manifest_path": "m" })).unwrap();
         assert_eq!((&*found.name, &*found.version), ("glam", "0.30.1"));
         assert_eq!(found.manifest.is_some(), is_path);
     }

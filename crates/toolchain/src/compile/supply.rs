@@ -43,7 +43,10 @@ pub fn lock(graph: &Graph, slot: &Slot) -> Result<Lock> {
     for package in &graph.packages {
         let uses_git = |upstream: &Upstream| matches!(upstream, Upstream::Git { user, .. } if *user == package.name);
         if graph.upstream.iter().any(uses_git) {
-            let (name, version) = (&*package.name, package.settings["package"]["version"].clone());
+            let (name, version) = (
+                &*package.name,
+                package.settings["package"]["version"].clone(),
+            );
             more.push(Locked(
                 toml::toml! { name = name version = version dependencies = ["cuda_std"] },
             ));

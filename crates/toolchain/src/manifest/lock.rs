@@ -87,7 +87,11 @@ impl Lock {
     pub(crate) fn text(&self) -> String {
         let packages = self.packages.iter().map(|package| package.0.clone());
         let mut table = Table::from_iter([("package".into(), Vec::from_iter(packages).into())]);
-        table.extend(self.version.clone().map(|number| ("version".into(), number)));
+        table.extend(
+            self.version
+                .clone()
+                .map(|number| ("version".into(), number)),
+        );
         table.to_string()
     }
 }

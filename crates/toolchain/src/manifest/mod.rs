@@ -32,7 +32,10 @@ impl Package {
 pub enum Upstream {
     Registry,
     /// The package that says so, and the repository.
-    Git { user: String, url: String },
+    Git {
+        user: String,
+        url: String,
+    },
     Path,
 }
 

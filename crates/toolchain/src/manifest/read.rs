@@ -99,7 +99,10 @@ impl Graph {
         };
         graph.add(folder, &root)?;
         // A crate from a registry may be the one that brings cuda_std in.
-        let has_ours = graph.packages.iter().any(|package| is_ours(&package.folder))
+        let has_ours = graph
+            .packages
+            .iter()
+            .any(|package| is_ours(&package.folder))
             || (graph.patched_path("cuda_std", "crates-io", &root))
                 .is_some_and(|folder| is_ours(&folder));
         if !has_ours {

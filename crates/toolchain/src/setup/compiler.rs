@@ -1,10 +1,10 @@
 //! The compiler's own crates, which the backend is built against: rustup's `rustc-dev`, or the
 //! same built from source.
 
+use super::SetupOptions;
 use super::sources;
 use super::stages::{HOST, build, output};
 use super::work::Work;
-use super::SetupOptions;
 use crate::error::{Error, Result};
 use crate::recipe::RUST;
 use crate::{files, process};
@@ -26,7 +26,10 @@ impl Crates {
     pub fn find(work: &Work) -> Self {
         let rust = work.path(format!("rustup/toolchains/{RUST}-{HOST}"));
         if rust.is_dir() {
-            let folders = [rust.join("lib"), rust.join("lib/rustlib").join(HOST).join("lib")];
+            let folders = [
+                rust.join("lib"),
+                rust.join("lib/rustlib").join(HOST).join("lib"),
+            ];
             return Self { rust, folders };
         }
         Self {
@@ -64,10 +67,14 @@ fn from_rustup(work: &Work) -> Result<()> {
 
     let rustc = Crates::find(work).rust.join("bin/rustc");
     let printed = process::output(process::command(rustc).arg("--version"))?.stdout;
-    if work.path("rustup/toolchains").is_dir() && String::from_utf8_lossy(&printed).contains(VERSION) {
+    if work.path("rustup/toolchains").is_dir()
+        && String::from_utf8_lossy(&printed).contains(VERSION)
+    {
         return Ok(());
     }
-    Err(Error::Environment(format!("it did not install rustc {VERSION}")))
+    Err(Error::Environment(format!(
+        "it did not install rustc {VERSION}"
+    )))
 }
 
 fn from_source(work: &Work) -> Result<()> {

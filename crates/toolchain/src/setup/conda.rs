@@ -15,9 +15,8 @@ const CHANNEL: &str = "https://conda.anaconda.org/conda-forge";
 pub fn install(work: &Work) -> Result<()> {
     let mirror = env::var("WARPLAB_CONDA_FORGE").ok();
     let channel = mirror.as_deref().unwrap_or(CHANNEL).trim_end_matches('/');
-    let fetch = |package: &Package| {
-        download(work, &format!("{channel}/{}", package.file), package.sha256)
-    };
+    let fetch =
+        |package: &Package| download(work, &format!("{channel}/{}", package.file), package.sha256);
     let archives: Vec<_> = PACKAGES.iter().map(fetch).collect::<Result<_>>()?;
     for package in PACKAGES {
         files::remove(&work.path(package.folder))?;
@@ -86,7 +85,8 @@ mod tests {
         bzip.finish().unwrap();
         let mut zip = zip::ZipWriter::new(create("p.conda"));
         for (name, bytes) in [("info-p.tar.zst", &[][..]), ("pkg-p.tar.zst", &tar)] {
-            zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.start_file(name, zip::write::SimpleFileOptions::default())
+                .unwrap();
             zstd::stream::copy_encode(bytes, &mut zip, 0).unwrap();
         }
         zip.finish().unwrap();

@@ -106,6 +106,9 @@ pub fn setup(options: &SetupOptions) -> Result<PathBuf> {
                 missing.join("\n- ")
             )));
         }
+        if let Some(note) = home::other_versions(&home.0).filter(|_| !home.toolchain().is_dir()) {
+            progress!("note: {note}. Older ones stay, for the projects that use them");
+        }
         // The stages of the toolchain for Rust 1.63 have the same names, and other contents.
         if home.work().join("patches").is_dir() {
             files::remove(&home.work())?;

@@ -29,7 +29,10 @@ pub fn fetch(work: &Work, file: Option<&Path>) -> Result<()> {
         // Debian replaces the package when it moves to a newer Rust.
         match download_from_debian(work).and_then(|package| unpack(work, &package)) {
             Ok(()) => return files::remove(&work.path("apt")),
-            Err(error) => progress!("      Debian cannot supply the sources: {}", error.headline()),
+            Err(error) => progress!(
+                "      Debian cannot supply the sources: {}",
+                error.headline()
+            ),
         }
     }
     let server = std::env::var("RUSTUP_DIST_SERVER").unwrap_or(UPSTREAM_SERVER.into());
@@ -67,7 +70,12 @@ fn unpack(work: &Work, archive: &Path) -> Result<()> {
     files::remove(&scratch)?;
     files::create_dir(&all)?;
     let tree = if is_package(archive) {
-        work.run(process::command("dpkg-deb").arg("-x").arg(archive).arg(&all))?;
+        work.run(
+            process::command("dpkg-deb")
+                .arg("-x")
+                .arg(archive)
+                .arg(&all),
+        )?;
         all.join(format!("usr/src/rustc-{RUST}"))
     } else {
         let mut tar = process::command("tar");

@@ -21,6 +21,52 @@ fn stale_ptx_names_the_set_up_command() {
 }
 
 #[test]
+fn an_older_toolchain_or_archive_must_be_rebuilt() {
+    let project = Project::of("");
+    project.write("new home/toolchain-0123456789abcdef/bin/rustc", "");
+    let mut tar = std::process::Command::new("tar");
+    tar.current_dir(project.path("new home"));
+    tar.args(["-czf", "../old.tar.gz", "toolchain-0123456789abcdef"]);
+    assert!(tar.status().unwrap().success());
+    for args in [&["status"][..], &["build", "k"], &["unpack", "old.tar.gz"]] {
+        let refused = run(&project, args);
+        assert!(!refused.status.success());
+        let printed = stderr(&refused) + &String::from_utf8_lossy(&refused.stdout);
+        assert_contains(
+            &printed,
+            "toolchain-0123456789abcdef; for this one the toolchain must be rebuilt",
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs what the set-up needs: curl, g++ and free disk space"]
+fn a_package_with_the_wrong_hash_is_not_unpacked() {
+    let project = Project::new(&[(
+        "mirror/linux-64/rust-1.96.0-h53717f1_0.conda",
+        "other bytes",
+    )]);
+    let mirror = format!("file://{}", project.path("mirror").display());
+    let refused = (project.command(&["setup"]))
+        .env("WARPLAB_HOME", project.path("home"))
+        .env("WARPLAB_CONDA_FORGE", mirror.replace(' ', "%20"))
+        .output()
+        .unwrap();
+    assert_eq!(refused.status.code(), Some(3));
+    assert_contains(&stderr(&refused), "wrong checksum");
+    assert!(crate::files_below(&project.path("home/work")).is_empty());
+}
+
+#[test]
+fn versions_that_an_older_warplab_pinned_are_not_dropped_in_silence() {
+    let project = Project::of("");
+    project.write("k/ptx/dependencies.lock", "version = 3");
+    let refused = run(&project, &["ptx", "k"]);
+    assert_eq!(refused.status.code(), Some(2));
+    assert_contains(&stderr(&refused), "`warplab new --update`");
+}
+
+#[test]
 fn the_set_up_lists_all_that_is_missing_before_it_starts() {
     let project = Project::new(&[]);
     let mut setup = project.command(&["setup", "--rust-source", "absent.tar.gz"]);
@@ -30,7 +76,7 @@ fn the_set_up_lists_all_that_is_missing_before_it_starts() {
         .output()
         .unwrap();
     assert_eq!(refused.status.code(), Some(3));
-    for missing in ["`micromamba`", "`g++`", "absent.tar.gz is not a file"] {
+    for missing in ["`curl`", "`g++`", "absent.tar.gz is not a file"] {
         assert_contains(&stderr(&refused), missing);
     }
     assert!(!project.path("home/work").exists());
@@ -62,10 +108,7 @@ fn a_wrong_archive_installs_nothing() {
 #[test]
 #[ignore = "needs the kernel toolchain, and takes minutes"]
 fn a_packed_toolchain_gives_the_same_ptx_at_another_path() {
-    let project = Project::of(&format!(
-        "#![no_std]\n{}",
-        kernel("k", "[1, 2, 3][*out as usize]")
-    ));
+    let project = Project::of(&kernel("k", "[1, 2, 3][*out as usize]"));
     let pack = || project.command(&["pack", "class.tar.gz"]).output().unwrap();
     let packed = pack();
     assert!(packed.status.success(), "{}", stderr(&packed));
