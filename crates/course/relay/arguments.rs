@@ -101,7 +101,7 @@ impl Untyped {
     }
 }
 
-#[rustc_on_unimplemented(
+#[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel as `{Parameter}`",
     note = "a kernel cannot see host memory: `device.upload` copies a slice to a `Buffer`. Pass \
             `&buffer` to what the kernel reads, and `&mut buffer` to what it writes"
@@ -140,7 +140,7 @@ buffer_arguments! {
     *const T, *mut T => no_extents;
 }
 
-#[rustc_on_unimplemented(
+#[diagnostic::on_unimplemented(
     message = "the arguments `{Self}` do not fit the kernel's parameters `{Parameters}`",
     note = "pass a tuple with one argument for each parameter; one argument is written `(x,)`"
 )]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::arguments::{bytes_of, from_bytes};
 use crate::link::{call, numbers, text};
-use crate::stream::{wait_for_all, MAIN};
+use crate::stream::{MAIN, wait_for_all};
 use crate::wire::Message;
 use crate::{Plain, Result};
 

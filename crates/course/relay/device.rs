@@ -1,6 +1,6 @@
 //! The grader's device.
 
-use crate::arguments::{bytes_of, Constant};
+use crate::arguments::{Constant, bytes_of};
 use crate::link::{call, numbers, text};
 use crate::stream::MAIN;
 use crate::{Arguments, Buffer, Extents, Kernel, Pinned, Plain, Result, Shape, Stream};

@@ -1,10 +1,8 @@
 //! What an exercise's host code knows as `warplab_runtime`.
 //!
 //! It has the names and signatures of the real crate, and relays each call to the grader, which
-//! makes it on a real device. It needs only `std` and Rust 1.63, so that the toolchain's own `rustc`
+//! makes it on a real device. It needs only `std`, so that the toolchain's own `rustc`
 //! builds a learner's host code in a moment, with no Cargo and no network.
-
-#![feature(rustc_attrs)]
 
 mod arguments;
 mod buffer;

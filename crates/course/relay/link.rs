@@ -39,7 +39,7 @@ impl std::error::Error for Error {}
 
 static REQUESTS: Mutex<Option<File>> = Mutex::new(None);
 
-extern "C" {
+unsafe extern "C" {
     fn dup(descriptor: i32) -> i32;
     fn dup2(from: i32, to: i32) -> i32;
     fn prctl(option: i32, ...) -> i32;

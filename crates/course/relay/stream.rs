@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use crate::arguments::Untyped;
-use crate::grading::{Launch, LAUNCHES};
+use crate::grading::{LAUNCHES, Launch};
 use crate::link::{call, numbers};
 use crate::{Arguments, Buffer, Kernel, Pinned, Plain, Result, Shape};
 

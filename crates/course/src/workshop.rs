@@ -21,14 +21,15 @@ const RELAY_LIBRARY: &str = "libwarplab_runtime.rlib";
 /// Enough for the first compilation, which builds cuda_std too, on a slow machine.
 const COMPILE_LIMIT: Duration = Duration::from_secs(300);
 const KEPT_RESULTS: usize = 500;
+const EDITION: &str = "2024";
 
 const DEVICE_MANIFEST: &str = r#"
-package = { name = "warplab-device", version = "0.1.0", edition = "2021" }
+package = { name = "warplab-device", version = "0.1.0", edition = "2024" }
 dependencies = { cuda_std = "0.2" }
 [workspace]
 "#;
 const STAGE_MANIFEST: &str = r#"
-package = { name = "answer", version = "0.1.0", edition = "2021" }
+package = { name = "answer", version = "0.1.0", edition = "EDITION" }
 dependencies = { cuda_std = "0.2", warplab-device = { path = "../device" } }
 [workspace]
 "#;
@@ -47,6 +48,19 @@ pub struct Workshop {
 
 fn from_toolchain(error: toolchain::Error) -> Error {
     Error::Unavailable(error.to_string())
+}
+
+/// Compiles in today's edition, or else in the one before: an answer or a teacher's exercise names
+/// none. The errors are today's.
+fn in_any_edition<T>(compile: impl Fn(&str) -> Result<Compiled<T>>) -> Result<Compiled<T>> {
+    match compile(EDITION)? {
+        Err(errors) if errors != timed_out() => Ok(compile("2021")?.map_err(|_| errors)),
+        compiled => Ok(compiled),
+    }
+}
+
+fn timed_out() -> String {
+    toolchain::Error::Timeout(COMPILE_LIMIT).to_string()
 }
 
 /// Our own files could not be written, which is no fault of the answer.
@@ -167,13 +181,12 @@ impl Workshop {
         // Whatever cannot be removed is overwritten or unused.
         _ = fs::remove_dir_all(&sources);
         // cuda_std brings the panic handler, also to a file that imports nothing.
-        let mut root = "#![no_std]\nextern crate cuda_std as _;\n".to_owned();
+        let mut root = "extern crate cuda_std as _;\n".to_owned();
         for (index, (path, text)) in modules.iter().enumerate() {
             root += &format!("#[path = \"{path}\"]\npub mod kernel{index};\n");
             files::write(&sources.join(path), text)?;
         }
         files::write(&sources.join("lib.rs"), &root)?;
-        files::write(&stage.join("Cargo.toml"), STAGE_MANIFEST)?;
 
         let here = std::env::current_dir().unwrap_or_default();
         let names = [&*sources, sources.strip_prefix(&here).unwrap_or(&sources)];
@@ -185,30 +198,32 @@ impl Workshop {
         let options = CompileOptions {
             timeout: Some(COMPILE_LIMIT),
         };
-        Ok(match toolchain::compile(&stage, &options) {
-            Ok(compiled) => {
-                let compiled = (shorten(compiled.ptx), shorten(compiled.warnings));
-                files::write(&kept, &serde_json::json!(compiled).to_string())?;
-                forget_oldest(&self.kernels.join("results"));
-                Ok(compiled)
-            }
-            Err(toolchain::Error::Compile(errors)) => Err(shorten(errors)),
-            Err(error @ toolchain::Error::Timeout(_)) => Err(error.to_string()),
-            // The manifests are ours, so this is all that can be wrong with the input.
-            Err(toolchain::Error::Input(message)) if message.contains("#[kernel]") => Err(format!(
-                "{KERNEL} has no kernel: put `#[kernel]` above the function"
-            )),
-            Err(error) => return Err(from_toolchain(error)),
-        })
+        let compiled = in_any_edition(|edition| {
+            let manifest = STAGE_MANIFEST.replace("EDITION", edition);
+            files::write(&stage.join("Cargo.toml"), &manifest)?;
+            Ok(match toolchain::compile(&stage, &options) {
+                Ok(compiled) => Ok((shorten(compiled.ptx), shorten(compiled.warnings))),
+                Err(toolchain::Error::Compile(errors)) => Err(shorten(errors)),
+                Err(toolchain::Error::Timeout(_)) => Err(timed_out()),
+                // The manifests are ours, so this is all that can be wrong with the input.
+                Err(toolchain::Error::Input(message)) if message.contains("#[kernel]") => Err(
+                    format!("{KERNEL} has no kernel: put `#[kernel]` above the function"),
+                ),
+                Err(error) => return Err(from_toolchain(error)),
+            })
+        })?;
+        if let Ok(compiled) = &compiled {
+            files::write(&kept, &serde_json::json!(compiled).to_string())?;
+            forget_oldest(&self.kernels.join("results"));
+        }
+        Ok(compiled)
     }
 
     fn compile_host(&self, exercise: &Exercise, answer: &Answer) -> Result<Compiled<PathBuf>> {
         let folder = &exercise.folder;
         let host = answer.0.get(HOST);
-        // The features are what host code most often uses of a newer Rust.
         let main = format!(
-            "#![feature(int_roundings, let_else)]\n\
-             extern crate self as kernels;\n\
+            "extern crate self as kernels;\n\
              #[allow(warnings)] mod signatures {{ use warplab_runtime::signature::*;\n{}}}\n\
              #[allow(unused_imports)] pub use signatures::*;\n\
              #[path = \"{folder}/{CHECK}\"] mod grading;\n\
@@ -236,8 +251,9 @@ impl Workshop {
         files::write(&work.path().join(folder).join(CHECK), &exercise.check)?;
         files::write(&work.path().join(folder).join(HOST), host)?;
         let library = format!("--extern=warplab_runtime={}", relay.display());
+        let flags = ["main.rs", "-Cstrip=symbols", &library];
         Ok(
-            match rustc(work.path(), &["main.rs", "-Cstrip=symbols", &library])? {
+            match in_any_edition(|edition| rustc(work.path(), edition, &flags))? {
                 Ok(((), messages)) => {
                     files::write(&warnings, &messages)?;
                     fs::rename(work.path().join("main"), &program)
@@ -267,7 +283,7 @@ impl Workshop {
                 "--crate-type=rlib",
                 &name,
             ];
-            rustc(&sources, &flags)?.map_err(Error::Unavailable)?;
+            rustc(&sources, EDITION, &flags)?.map_err(Error::Unavailable)?;
             fs::rename(sources.join(RELAY_LIBRARY), &library)
                 .map_err(|e| cannot("write", &library, e))?;
         }
@@ -275,11 +291,11 @@ impl Workshop {
     }
 }
 
-fn rustc(folder: &Path, arguments: &[&str]) -> Result<Compiled<()>> {
+fn rustc(folder: &Path, edition: &str, arguments: &[&str]) -> Result<Compiled<()>> {
     let mut command = toolchain::host_rustc(COMPILE_LIMIT).map_err(from_toolchain)?;
     command.current_dir(folder).args(arguments);
     command.args([
-        "--edition=2021",
+        &format!("--edition={edition}"),
         "--color=never",
         "-Cpanic=abort",
         "-Ccodegen-units=1",
@@ -295,13 +311,13 @@ fn rustc(folder: &Path, arguments: &[&str]) -> Result<Compiled<()>> {
             || line.ends_with(" emitted")
     };
     let lines: Vec<&str> = printed.lines().filter(|line| !is_summary(line)).collect();
-    // Rust 1.63 spells out paths that the learner never wrote.
+    // rustc spells out paths that the learner never wrote.
     let messages = lines.join("\n").replace("warplab_runtime::signature::", "");
     let messages = messages.trim().to_owned();
     Ok(if output.status.success() {
         Ok(((), messages))
     } else if start.elapsed() >= COMPILE_LIMIT {
-        Err(toolchain::Error::Timeout(COMPILE_LIMIT).to_string())
+        Err(timed_out())
     } else {
         Err(messages)
     })

@@ -4,5 +4,5 @@ use warplab_device::println;
 #[kernel]
 pub fn introduce() {
     let (block, index) = (thread::block_idx().x, thread::thread_idx().x);
-    println!("block {}, thread {}", block, index);
+    println!("block {block}, thread {index}");
 }

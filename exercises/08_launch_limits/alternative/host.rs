@@ -7,7 +7,7 @@ pub fn negated(device: &Device, values: &[f32]) -> Result<Vec<f32>> {
     let mut buffer = device.upload(values)?;
     // The largest block that is allowed and divides the length.
     let mut block = Shape::MAX_THREADS as usize;
-    while n % block != 0 {
+    while !n.is_multiple_of(block) {
         block /= 2;
     }
     device.launch(negate, Shape::new(n / block, block), (&mut buffer,))?;

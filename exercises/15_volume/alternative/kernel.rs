@@ -1,12 +1,12 @@
+use cuda_std::glam::UVec3;
 use cuda_std::{kernel, thread};
 use warplab_device::{View1, View1Mut};
 
 /// `change(x, y, z) = cells(x, y, z) - cells(x, y, z - 1)`. The grid covers the volume.
 #[kernel]
 pub fn rise(cells: View1<f32>, mut change: View1Mut<f32>, width: u32, height: u32, depth: u32) {
-    let x = thread::block_idx().x * thread::block_dim().x + thread::thread_idx().x;
-    let y = thread::block_idx().y * thread::block_dim().y + thread::thread_idx().y;
-    let z = thread::block_idx().z * thread::block_dim().z + thread::thread_idx().z;
+    // The indices are vectors, so one formula serves all three axes.
+    let UVec3 { x, y, z } = thread::block_idx() * thread::block_dim() + thread::thread_idx();
     if x >= width || y >= height || z >= depth {
         return;
     }

@@ -17,7 +17,7 @@ pub fn treat(mut values: View1Mut<f32>, rounds: u32) {
         return;
     }
     // Only the warp that straddles `evens` diverges.
-    let evens = (values.len() + 1) / 2;
+    let evens = values.len().div_ceil(2);
     let i = if t < evens {
         2 * t
     } else {
