@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use assert_cmd::cargo::cargo_bin_cmd;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
+use toml::Table;
 use warplab_toolchain::KernelCrate;
 
 /// Runs `warplab new`, expects this exit status, and gives all that it printed.
@@ -114,6 +115,93 @@ fn an_update_loses_no_edit_unless_it_is_forced() {
 
     new(&project, &["--update", "--force"], 0);
     assert_eq!(read(&edited), original);
+}
+
+/// A copy of tests/released-project, whose text has passed through `edit`.
+fn released(edit: fn(String) -> String) -> TempDir {
+    fn copy(from: &Path, to: &Path, edit: fn(String) -> String) {
+        fs::create_dir_all(to).unwrap();
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let to = to.join(entry.file_name().to_str().unwrap().trim_end_matches(".in"));
+            match entry.path() {
+                folder if folder.is_dir() => copy(&folder, &to, edit),
+                file => fs::write(to, edit(read(file).replace('\r', ""))).unwrap(),
+            }
+        }
+    }
+    let project = TempDir::new().unwrap();
+    let original = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released-project");
+    copy(&original, project.path(), edit);
+    project
+}
+
+#[test]
+fn a_released_project_gets_what_a_new_one_has_and_keeps_the_rest() {
+    let (_folder, new_project) = project();
+    let manifest = |project: &Path| read(project.join("Cargo.toml")).parse::<Table>().unwrap();
+    let as_on_windows = |text: String| text.replace('\n', "\r\n");
+    for edit in [|text| text, as_on_windows] {
+        let folder = released(edit);
+        let project = folder.path();
+        fs::remove_file(project.join("kernels/ptx/dependencies.lock")).unwrap();
+        let own_files = ["kernels/src/checksum.rs", "kernels/ptx/saxpy.ptx"];
+        let own = || own_files.map(|file| read(project.join(file)));
+        let before = own();
+        new(project, &["--update"], 0);
+
+        let (updated, wanted) = (manifest(project), manifest(&new_project));
+        assert_eq!(updated["patch"], wanted["patch"]);
+        let libraries = |manifest: &Table| manifest["workspace"]["dependencies"].clone();
+        assert_eq!(libraries(&updated), libraries(&wanted));
+        let record = |project: &Path| read(project.join("vendor/warplab/written.txt"));
+        assert_eq!(record(project), record(&new_project));
+        assert!(
+            !project
+                .join("vendor/warplab/toolchain/recipe/patches")
+                .exists()
+        );
+        for file in [
+            "Cargo.toml",
+            "README.md",
+            "kernels/Cargo.toml",
+            "kernels/src/lib.rs",
+        ] {
+            let text = read(project.join(file));
+            assert!(!text.contains("1.63"), "{text}");
+            assert_eq!(text, edit(text.replace('\r', "")));
+        }
+        assert!(read(project.join("kernels/Cargo.toml")).contains("adler2"));
+        assert_eq!(own(), before);
+        assert!(!new(project, &["--update"], 0).contains("Updated"));
+    }
+}
+
+/// .ci/new-project shows that, with Cargo, the versions reach Cargo.lock.
+#[test]
+fn pinned_versions_are_kept_until_cargo_has_taken_them() {
+    let project = released(|text| text);
+    for _ in 0..2 {
+        let refusal = new(project.path(), &["--update"], 3);
+        assert!(refusal.contains("not yet in Cargo.lock"), "{refusal}");
+        assert!(read(project.path().join("kernels/ptx/dependencies.lock")).contains("2.0.0"));
+    }
+}
+
+#[test]
+fn a_manifest_that_cannot_be_brought_forward_stops_the_update_before_it_starts() {
+    for (line, words) in [
+        ("cuda_std.path = 'mine'", "patches cuda_std"),
+        ("<<<<<<<", "mend it"),
+    ] {
+        let project = released(|text| text);
+        let manifest = project.path().join("Cargo.toml");
+        let heading = "[patch.crates-io]\n";
+        let text = read(&manifest).replace(heading, &format!("{heading}{line}\n"));
+        fs::write(&manifest, &text).unwrap();
+        assert!(new(project.path(), &["--update"], 2).contains(words));
+        assert_eq!(read(manifest), text);
+        assert!(!project.path().join("vendor/warplab/cuda_std").exists());
+    }
 }
 
 #[test]

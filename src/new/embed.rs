@@ -6,7 +6,8 @@ use std::{env, fs, io, process};
 use warplab_toolchain::KernelCrate;
 
 /// The folders under crates/ that a project is built from.
-const LIBRARIES: [&str; 6] = [
+const LIBRARIES: [&str; 7] = [
+    "cuda_std",
     "device",
     "kernel-macros",
     "no-toolkit",

@@ -1,6 +1,8 @@
 //! `warplab new`: a project of the user's own, which needs nothing of this repository.
 
 mod libraries;
+mod lock;
+mod migrate;
 mod project;
 mod update;
 
@@ -23,7 +25,7 @@ pub struct Arguments {
     /// The project's folder, which also names it
     #[arg(value_name = "NAME", required_unless_present = "update")]
     folder: Option<PathBuf>,
-    /// Refresh warplab's libraries under vendor/, or add them to an existing crate
+    /// Bring a project up to this version of warplab, or add its libraries to an existing crate
     #[arg(long)]
     update: bool,
     /// With --update, replace files under vendor/ even if you have edited them

@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use warplab_runtime::{Error, Result};
 
-use super::{Embedded, WORKSPACE, cannot, create_folder_of, libraries, update};
+use super::{Embedded, WORKSPACE, cannot, create_folder_of, libraries, lock, update};
 use crate::files::output;
 
 const TEMPLATE: Embedded = include!(concat!(env!("OUT_DIR"), "/template.rs"));
@@ -54,7 +53,7 @@ pub fn create(named: &Path) -> Result {
     .map_err(cannot("create", named))?;
     // This may take seconds, and a kill meanwhile must not leave the scratch folder behind.
     drop(scratch);
-    let is_locked = trim_lock_file(&folder);
+    let is_locked = lock::refresh(&folder).is_ok();
 
     let shown = named.to_string_lossy();
     let quoted = shlex::try_quote(&shown).unwrap_or_default();
@@ -121,21 +120,6 @@ fn write(path: &Path, bytes: &[u8]) -> Result {
 fn with_default_members() -> String {
     let members = "default-members = [\".\", \"host\", \"kernels\"]\nexclude =";
     WORKSPACE.replacen("exclude =", members, 1)
-}
-
-/// Has Cargo drop from our lock file what the project does not use, so that `--locked` accepts it.
-fn trim_lock_file(project: &Path) -> bool {
-    let trim = |network: &[&str]| {
-        let output = Command::new("cargo")
-            .args(["update", "--workspace"])
-            .args(network)
-            .arg("--manifest-path")
-            .arg(project.join("Cargo.toml"))
-            .output();
-        output.is_ok_and(|output| output.status.success())
-    };
-    // A machine that never built warplab has yet to read the registry's index.
-    trim(&["--offline"]) || trim(&["--config=net.retry=0", "--config=http.timeout=10"])
 }
 
 fn move_entries(from: &Path, to: &Path) -> std::io::Result<()> {

@@ -7,29 +7,47 @@ use std::path::{Component, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 use warplab_runtime::{Error, Result};
+use warplab_toolchain::KernelCrate;
 
-use super::{WORKSPACE, cannot, create_folder_of, libraries};
+use super::{WORKSPACE, cannot, create_folder_of, libraries, lock, migrate};
+use crate::failure::from_toolchain;
 use crate::files;
 
-const FOLDER: &str = "vendor/warplab";
+pub const FOLDER: &str = "vendor/warplab";
 /// In that folder: the hash of each file as it was written.
 const RECORD: &str = "written.txt";
 const RECORD_HEADING: &str = "# Generated. `warplab new --update` finds edited files by these.\n";
 
 pub fn update(folder: &Path, force: bool) -> Result {
     let project = find_project(folder)?;
+    let (vendor, manifest) = (project.join(FOLDER), project.join("Cargo.toml"));
+    let uses_libraries = fs::read_to_string(&manifest).is_ok_and(|text| text.contains(FOLDER));
+    let (mut kernels, mut edits) = (Vec::new(), Vec::new());
+    if uses_libraries {
+        kernels = KernelCrate::find_all(&project).map_err(from_toolchain)?;
+        edits = migrate::plan(&project, &kernels)?;
+    }
+
     let changed = write_libraries(&project, force, |path, bytes| {
         create_folder_of(path)?;
         files::write_whole(path, bytes)
     })?;
-    let (vendor, manifest) = (project.join(FOLDER), project.join("Cargo.toml"));
     match changed {
         0 => println!("{} is up to date.", vendor.display()),
         _ => println!("Changed {changed} file(s) in {}.", vendor.display()),
     }
-    if !fs::read_to_string(&manifest).is_ok_and(|text| text.contains(FOLDER)) {
+    if !uses_libraries {
         println!("Add this to {}:\n\n{WORKSPACE}", manifest.display());
-    } else if changed > 0 {
+        return Ok(());
+    }
+    for (path, text) in &edits {
+        files::write_whole(path, text.as_bytes())?;
+        println!("Updated {}.", path.display());
+    }
+    kernels.iter().try_for_each(lock::adopt_pins)?;
+    if changed > 0 || !edits.is_empty() {
+        // If this fails, the next build does the same.
+        _ = lock::refresh(&project);
         println!("Run `cargo test`, and commit what it changes. It may ask for `warplab setup`.");
     }
     Ok(())
@@ -88,13 +106,20 @@ pub fn write_libraries(
         let path = folder.join(name);
         match wanted.get(name) {
             Some(bytes) => write(&path, bytes)?,
-            None => fs::remove_file(&path).map_err(cannot("remove", &path))?,
+            None => remove(&path)?,
         }
     }
     let line = |(name, bytes): (&&str, &Vec<u8>)| format!("{} {name}\n", hash(bytes));
     let record = RECORD_HEADING.to_owned() + &wanted.iter().map(line).collect::<String>();
     write(&folder.join(RECORD), record.as_bytes())?;
     Ok(outdated.len())
+}
+
+/// Removes a file, and the folders that this leaves empty.
+fn remove(file: &Path) -> Result {
+    fs::remove_file(file).map_err(cannot("remove", file))?;
+    _ = file.ancestors().skip(1).try_for_each(fs::remove_dir);
+    Ok(())
 }
 
 /// Each file's hash by its name. A name that leads out of the folder is not ours.

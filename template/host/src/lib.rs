@@ -1,3 +1,4 @@
 //! For each kernel: its launch and its CPU version.
 
 pub mod saxpy;
+pub mod transform;

@@ -1,8 +1,7 @@
-//! The code that runs on the GPU. Rust 1.63 compiles it, and `ptx/` holds the result.
-
-#![no_std]
-
-// Some of cuda_std's macros name it.
-extern crate alloc;
+//! The code that runs on the GPU. `ptx/` holds the compiled result.
 
 pub mod saxpy;
+pub mod transform;
+
+// The host names the same versions of these through this crate.
+pub use cuda_std::{glam, half};
