@@ -1,5 +1,3 @@
-#![no_std]
-
 pub fn twice<T: Copy + core::ops::Add<Output = T>>(x: T) -> T {
     x + x
 }
