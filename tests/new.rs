@@ -117,7 +117,8 @@ fn an_update_loses_no_edit_unless_it_is_forced() {
     assert_eq!(read(&edited), original);
 }
 
-/// A copy of tests/released-project, whose text has passed through `edit`.
+/// A project of the first release, with one more kernel and a pinned dependency. Of its vendor/, one
+/// file is left. Each text passes through `edit`.
 fn released(edit: fn(String) -> String) -> TempDir {
     fn copy(from: &Path, to: &Path, edit: fn(String) -> String) {
         fs::create_dir_all(to).unwrap();

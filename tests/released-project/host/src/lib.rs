@@ -1,0 +1,3 @@
+//! For each kernel: its launch and its CPU version.
+
+pub mod saxpy;
