@@ -63,13 +63,11 @@ impl Callbacks for GpuCrate {
             *file = absolute;
         }
         if self.is_users {
-            config.psess_created = Some(Box::new(|session| {
+            config.track_state = Some(Box::new(|session, _| {
                 for name in SETTINGS {
                     let value = env::var(name).ok().map(|value| Symbol::intern(&value));
-                    session
-                        .env_depinfo
-                        .get_mut()
-                        .insert((Symbol::intern(name), value));
+                    let setting = (Symbol::intern(name), value);
+                    session.env_depinfo.borrow_mut().insert(setting);
                 }
             }));
         }
@@ -193,13 +191,12 @@ fn main() -> ExitCode {
     ));
     args.extend(FLAGS.map(String::from));
 
-    // Cargo caps the lints of what comes from a registry or from git. A build script's probe is no crate of Cargo's.
+    // Neither a build script's probe nor Cargo's own is a crate. Cargo reads the warnings of its probe.
+    let is_crate = env::var_os("CARGO_CRATE_NAME").is_some();
+    // Cargo caps the lints of what comes from a registry or from git.
     let capped = args.iter().any(|arg| arg.starts_with("--cap-lints"));
-    let is_users = env::var_os("CARGO_CRATE_NAME").is_some()
-        && !capped
-        && !is_sysroot()
-        && !LIBRARIES.contains(&&*name);
-    if !is_users && !capped {
+    let is_users = is_crate && !capped && !is_sysroot() && !LIBRARIES.contains(&&*name);
+    if is_crate && !is_users && !capped {
         args.push("--cap-lints=allow".into());
     }
     if is_users {

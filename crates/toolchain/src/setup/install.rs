@@ -61,7 +61,7 @@ pub fn install(work: &Work, toolchain: &Path) -> Result<()> {
     gather_compiler(work, &to)?;
     let sysroot = matching(
         &output(work, "sysroot", GPU).join("deps"),
-        &["libcore-", "liballoc-", "libcompiler_builtins-"],
+        &["libcore-", "liballoc-", "libcompiler_builtins-", "libgpu_float-"],
         &[".rlib", ".rmeta"],
     )?;
     work.copy(&sysroot, &to.join("lib/rustlib").join(GPU).join("lib"))?;

@@ -5,9 +5,9 @@
 use crate::asm::inline_asm_call;
 use crate::builder::Builder;
 use crate::llvm::{Type, Value};
+use rustc_abi::Align;
 use rustc_codegen_ssa::common::{AtomicRmwBinOp, IntPredicate, SynchronizationScope};
 use rustc_codegen_ssa::traits::*;
-use rustc_abi::Align;
 use rustc_middle::ty::AtomicOrdering;
 
 /// Which way an access can order others.
@@ -25,7 +25,11 @@ impl<'ll> Builder<'_, 'll, '_> {
             _ if ty == self.type_i32() => "r,",
             _ => "l,",
         };
-        let mut constraints = if result == self.type_void() { String::new() } else { format!("={}", class(result)) };
+        let mut constraints = if result == self.type_void() {
+            String::new()
+        } else {
+            format!("={}", class(result))
+        };
         constraints.extend(inputs.iter().map(|&input| class(self.val_ty(input))));
         constraints += "~{memory}";
         inline_asm_call(self, text, &constraints, inputs, result, true).unwrap()
@@ -63,7 +67,8 @@ impl<'ll> Builder<'_, 'll, '_> {
         update: &dyn Fn(&mut Self, &'ll Value) -> Option<&'ll Value>,
         atomic: &dyn Fn(&mut Self) -> &'ll Value,
     ) -> &'ll Value {
-        let [local, other, done] = ["local", "atomic", "done"].map(|name| self.append_sibling_block(name));
+        let [local, other, done] =
+            ["local", "atomic", "done"].map(|name| self.append_sibling_block(name));
         let is_local = self.call_intrinsic("llvm.nvvm.isspacep.local", &[address]);
         self.cond_br(is_local, local, other);
 
@@ -84,28 +89,57 @@ impl<'ll> Builder<'_, 'll, '_> {
 
     /// The instructions work on integers.
     fn integer(&mut self, value: &'ll Value) -> &'ll Value {
-        if self.val_ty(value) == self.type_ptr() { self.ptrtoint(value, self.type_isize()) } else { value }
+        if self.val_ty(value) == self.type_ptr() {
+            self.ptrtoint(value, self.type_isize())
+        } else {
+            value
+        }
     }
 
     fn pointer_if(&mut self, is_pointer: bool, value: &'ll Value) -> &'ll Value {
-        if is_pointer { self.inttoptr(value, self.type_ptr()) } else { value }
+        if is_pointer {
+            self.inttoptr(value, self.type_ptr())
+        } else {
+            value
+        }
     }
 
-    pub(crate) fn ptx_load(&mut self, ty: &'ll Type, address: &'ll Value, order: AtomicOrdering) -> &'ll Value {
+    pub(crate) fn ptx_load(
+        &mut self,
+        ty: &'ll Type,
+        address: &'ll Value,
+        order: AtomicOrdering,
+    ) -> &'ll Value {
         let is_pointer = ty == self.type_ptr();
         let ty = if is_pointer { self.type_isize() } else { ty };
-        let value = self.unless_local(ty, address, &|_, _| None, &|bx| bx.load_atomically(ty, address, order));
+        let value = self.unless_local(ty, address, &|_, _| None, &|bx| {
+            bx.load_atomically(ty, address, order)
+        });
         self.pointer_if(is_pointer, value)
     }
 
-    fn load_atomically(&mut self, ty: &'ll Type, address: &'ll Value, order: AtomicOrdering) -> &'ll Value {
+    fn load_atomically(
+        &mut self,
+        ty: &'ll Type,
+        address: &'ll Value,
+        order: AtomicOrdering,
+    ) -> &'ll Value {
         let (bits, semantics) = (self.int_width(ty), self.semantics(order, Access::Load));
         // PTX has no 8-bit registers.
-        let value = self.ptx(&format!("ld.{semantics}.gpu.u{bits} $0, [$1];"), self.type_ix(bits.max(16)), &[address]);
+        let value = self.ptx(
+            &format!("ld.{semantics}.gpu.u{bits} $0, [$1];"),
+            self.type_ix(bits.max(16)),
+            &[address],
+        );
         self.intcast(value, ty, false)
     }
 
-    pub(crate) fn ptx_store(&mut self, value: &'ll Value, address: &'ll Value, order: AtomicOrdering) {
+    pub(crate) fn ptx_store(
+        &mut self,
+        value: &'ll Value,
+        address: &'ll Value,
+        order: AtomicOrdering,
+    ) {
         let value = self.integer(value);
         self.unless_local(self.val_ty(value), address, &|_, _| Some(value), &|bx| {
             bx.store_atomically(value, address, order);
@@ -114,9 +148,16 @@ impl<'ll> Builder<'_, 'll, '_> {
     }
 
     fn store_atomically(&mut self, value: &'ll Value, address: &'ll Value, order: AtomicOrdering) {
-        let (bits, semantics) = (self.int_width(self.val_ty(value)), self.semantics(order, Access::Store));
+        let (bits, semantics) = (
+            self.int_width(self.val_ty(value)),
+            self.semantics(order, Access::Store),
+        );
         let value = self.intcast(value, self.type_ix(bits.max(16)), false);
-        self.ptx(&format!("st.{semantics}.gpu.u{bits} [$0], $1;"), self.type_void(), &[address, value]);
+        self.ptx(
+            &format!("st.{semantics}.gpu.u{bits} [$0], $1;"),
+            self.type_void(),
+            &[address, value],
+        );
     }
 
     /// Returns the old value and whether it was replaced, as LLVM's `cmpxchg` does.
@@ -141,13 +182,22 @@ impl<'ll> Builder<'_, 'll, '_> {
             let equal = bx.icmp(IntPredicate::IntEQ, old, expected);
             bx.select(equal, new, old)
         };
-        let old = self.unless_local(ty, address, &|bx, old| Some(update(bx, old)), &|bx| match bx.int_width(ty) {
-            bits @ (32 | 64) => {
-                let semantics = bx.semantics(order, Access::Update);
-                bx.ptx(&format!("atom.{semantics}.gpu.cas.b{bits} $0, [$1], $2, $3;"), ty, &[address, expected, new])
-            }
-            _ => bx.update_in_loop(ty, address, order, &update),
-        });
+        let old = self.unless_local(
+            ty,
+            address,
+            &|bx, old| Some(update(bx, old)),
+            &|bx| match bx.int_width(ty) {
+                bits @ (32 | 64) => {
+                    let semantics = bx.semantics(order, Access::Update);
+                    bx.ptx(
+                        &format!("atom.{semantics}.gpu.cas.b{bits} $0, [$1], $2, $3;"),
+                        ty,
+                        &[address, expected, new],
+                    )
+                }
+                _ => bx.update_in_loop(ty, address, order, &update),
+            },
+        );
         let replaced = self.icmp(IntPredicate::IntEQ, old, expected);
         (self.pointer_if(is_pointer, old), replaced)
     }
@@ -199,14 +249,28 @@ impl<'ll> Builder<'_, 'll, '_> {
                 }
             }
         };
-        let old = self.unless_local(ty, address, &|bx, old| Some(update(bx, old)), &|bx| match instruction {
-            Some(instruction) => {
-                let value = if let AtomicSub = op { bx.neg(value) } else { value };
-                let semantics = bx.semantics(order, Access::Update);
-                bx.ptx(&format!("atom.{semantics}.gpu.{instruction}{bits} $0, [$1], $2;"), ty, &[address, value])
-            }
-            None => bx.update_in_loop(ty, address, order, &update),
-        });
+        let old =
+            self.unless_local(
+                ty,
+                address,
+                &|bx, old| Some(update(bx, old)),
+                &|bx| match instruction {
+                    Some(instruction) => {
+                        let value = if let AtomicSub = op {
+                            bx.neg(value)
+                        } else {
+                            value
+                        };
+                        let semantics = bx.semantics(order, Access::Update);
+                        bx.ptx(
+                            &format!("atom.{semantics}.gpu.{instruction}{bits} $0, [$1], $2;"),
+                            ty,
+                            &[address, value],
+                        )
+                    }
+                    None => bx.update_in_loop(ty, address, order, &update),
+                },
+            );
         self.pointer_if(is_pointer, old)
     }
 
@@ -228,7 +292,11 @@ impl<'ll> Builder<'_, 'll, '_> {
         let semantics = self.semantics(order, Access::Update);
         let first_guess = self.load_atomically(word_type, word_address, AtomicOrdering::Relaxed);
 
-        let (before, retry, done) = (self.llbb(), self.append_sibling_block("retry"), self.append_sibling_block("done"));
+        let (before, retry, done) = (
+            self.llbb(),
+            self.append_sibling_block("retry"),
+            self.append_sibling_block("done"),
+        );
         self.br(retry);
         self.move_to(retry);
         let guess = self.phi(word_type, &[first_guess], &[before]);

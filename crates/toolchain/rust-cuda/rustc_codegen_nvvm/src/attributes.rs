@@ -1,16 +1,16 @@
 use crate::context::CodegenCx;
 use crate::llvm::{self, AttributePlace::*, Value};
 use rustc_ast::LitKind;
+use rustc_hir::Attribute;
 use rustc_hir::attrs::{HasAttrs, InlineAttr, OptimizeAttr};
 use rustc_hir::def::DefKind;
 use rustc_hir::def_id::DefId;
-use rustc_hir::Attribute;
 use rustc_interface::DEFAULT_QUERY_PROVIDERS;
 use rustc_middle::middle::codegen_fn_attrs::CodegenFnAttrFlags;
 use rustc_middle::ty::{self, TyCtxt};
 use rustc_middle::util::Providers;
-use rustc_session::{config::OptLevel, Session};
-use rustc_span::{sym, Ident, Symbol};
+use rustc_session::{Session, config::OptLevel};
+use rustc_span::{Ident, Symbol, sym};
 
 /// The backend's own attributes are `#[nvvm_internal::NAME]`.
 const TOOL: &str = "nvvm_internal";
@@ -33,7 +33,8 @@ pub(crate) fn provide(providers: &mut Providers) {
     };
     // Inlined into another crate's MIR, libm's products would be fused like that crate's own.
     providers.queries.cross_crate_inlinable = |tcx, function| {
-        let is_libm_fn = crate::override_fns::is_in_libm(tcx, function.into()) && tcx.def_kind(function) == DefKind::Fn;
+        let is_libm_fn = crate::override_fns::is_in_libm(tcx, function.into())
+            && tcx.def_kind(function) == DefKind::Fn;
         !is_libm_fn && (DEFAULT_QUERY_PROVIDERS.queries.cross_crate_inlinable)(tcx, function)
     };
 }
@@ -75,10 +76,12 @@ pub(crate) fn default_optimisation_attrs(sess: &Session, llfn: &'_ Value) {
 fn converts_text<'tcx>(cx: &CodegenCx<'_, 'tcx>, instance: ty::Instance<'tcx>) -> bool {
     const MODULES: [&str; 4] = ["::fmt::", "::flt2dec::", "::dec2flt::", "::bignum::"];
     let def_id = instance.def_id();
-    cx.tcx.crate_name(def_id.krate) == sym::core && instance.args.non_erasable_generics().next().is_none() && {
-        let path = cx.tcx.def_path(def_id).to_string_no_crate_verbose();
-        MODULES.iter().any(|module| path.contains(module))
-    }
+    cx.tcx.crate_name(def_id.krate) == sym::core
+        && instance.args.non_erasable_generics().next().is_none()
+        && {
+            let path = cx.tcx.def_path(def_id).to_string_no_crate_verbose();
+            MODULES.iter().any(|module| path.contains(module))
+        }
 }
 
 /// Composite function which sets LLVM attributes for function depending on its AST (`#[attribute]`)
@@ -148,8 +151,14 @@ pub(crate) struct NvvmAttributes {
 impl NvvmAttributes {
     pub fn parse(tcx: TyCtxt<'_>, def_id: DefId) -> Self {
         let mut parsed = Self::default();
-        for attr in def_id.get_attrs(&tcx).iter().filter(|attr| matches!(attr, Attribute::Unparsed(_))) {
-            let [tool, name] = attr.path()[..] else { continue };
+        for attr in def_id
+            .get_attrs(&tcx)
+            .iter()
+            .filter(|attr| matches!(attr, Attribute::Unparsed(_)))
+        {
+            let [tool, name] = attr.path()[..] else {
+                continue;
+            };
             let literal = || attr.meta_item_list()?.first()?.lit().cloned();
             let number = || match literal()?.kind {
                 LitKind::Int(value, _) => Some(u32::try_from(value.get()).unwrap_or(u32::MAX)),

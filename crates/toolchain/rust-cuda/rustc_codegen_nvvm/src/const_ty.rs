@@ -119,7 +119,11 @@ impl<'ll, 'tcx> ConstCodegenMethods for CodegenCx<'ll, 'tcx> {
     fn scalar_to_backend(&self, cv: Scalar, layout: abi::Scalar, llty: &'ll Type) -> &'ll Value {
         let is_pointer = matches!(layout.primitive(), Primitive::Pointer(_));
         let integer = |data: u128| {
-            let bitsize = if layout.is_bool() { 1 } else { layout.size(self).bits() };
+            let bitsize = if layout.is_bool() {
+                1
+            } else {
+                layout.size(self).bits()
+            };
             let llval = self.const_uint_big(self.type_ix(bitsize), data);
             if is_pointer {
                 unsafe { llvm::LLVMConstIntToPtr(llval, llty) }
@@ -134,15 +138,27 @@ impl<'ll, 'tcx> ConstCodegenMethods for CodegenCx<'ll, 'tcx> {
         let base = match self.tcx.global_alloc(provenance.alloc_id()) {
             // PTX has no variable of no bytes, and any aligned address serves for one.
             GlobalAlloc::Memory(alloc) if alloc.inner().len() == 0 => {
-                return integer(alloc.inner().align.bytes().wrapping_add(offset.bytes()).into());
+                return integer(
+                    alloc
+                        .inner()
+                        .align
+                        .bytes()
+                        .wrapping_add(offset.bytes())
+                        .into(),
+                );
             }
-            GlobalAlloc::Memory(alloc) if alloc.inner().mutability.is_mut() => {
-                self.private_global(const_alloc_to_llvm(self, alloc.inner()), alloc.inner().align)
-            }
+            GlobalAlloc::Memory(alloc) if alloc.inner().mutability.is_mut() => self.private_global(
+                const_alloc_to_llvm(self, alloc.inner()),
+                alloc.inner().align,
+            ),
             GlobalAlloc::Memory(alloc) => self.static_addr_of(alloc, None),
             GlobalAlloc::VTable(ty, traits) => {
-                let principal = traits.principal().map(|bound| self.tcx.instantiate_bound_regions_with_erased(bound));
-                let vtable = self.tcx.global_alloc(self.tcx.vtable_allocation((ty, principal)));
+                let principal = traits
+                    .principal()
+                    .map(|bound| self.tcx.instantiate_bound_regions_with_erased(bound));
+                let vtable = self
+                    .tcx
+                    .global_alloc(self.tcx.vtable_allocation((ty, principal)));
                 self.static_addr_of(vtable.unwrap_memory(), None)
             }
             GlobalAlloc::Function { instance } => self.get_fn_addr(instance),

@@ -8,8 +8,10 @@ use rustc_codegen_ssa::traits::*;
 use rustc_hir::attrs::Linkage;
 use rustc_hir::def_id::DefId;
 use rustc_middle::bug;
-use rustc_middle::mir::interpret::{read_target_uint, Allocation, ConstAllocation, InitChunk, Pointer, Scalar as InterpScalar};
-use rustc_middle::ty::{layout::LayoutOf, Instance, Ty, TypingEnv};
+use rustc_middle::mir::interpret::{
+    Allocation, ConstAllocation, InitChunk, Pointer, Scalar as InterpScalar, read_target_uint,
+};
+use rustc_middle::ty::{Instance, Ty, TypingEnv, layout::LayoutOf};
 use std::ffi::{c_char, c_uint};
 
 const NO_THREAD_LOCALS: &str = "a kernel cannot have thread-local statics: use a local variable";
@@ -22,10 +24,6 @@ pub(crate) fn bytes_in_context<'ll>(llcx: &'ll llvm::Context, bytes: &[u8]) -> &
 }
 
 impl<'ll, 'tcx> CodegenCx<'ll, 'tcx> {
-    pub fn const_array(&self, ty: &'ll Type, elts: &[&'ll Value]) -> &'ll Value {
-        unsafe { llvm::LLVMConstArray(ty, elts.as_ptr(), elts.len() as c_uint) }
-    }
-
     pub fn const_bytes(&self, bytes: &[u8]) -> &'ll Value {
         bytes_in_context(self.llcx, bytes)
     }
@@ -47,7 +45,9 @@ pub(crate) fn const_alloc_to_llvm<'ll>(cx: &CodegenCx<'ll, '_>, alloc: &Allocati
         // Partly uninitialised constants inhibit optimisations, so their gaps get arbitrary bytes.
         let mut chunks = alloc.init_mask().range_as_init_chunks(range.clone().into());
         llvals.push(match (chunks.next(), chunks.next()) {
-            (Some(InitChunk::Uninit(_)), None) => cx.const_undef(cx.type_array(cx.type_i8(), range.len() as u64)),
+            (Some(InitChunk::Uninit(_)), None) => {
+                cx.const_undef(cx.type_array(cx.type_i8(), range.len() as u64))
+            }
             _ => cx.const_bytes(alloc.inspect_with_uninit_and_ptr_outside_interpreter(range)),
         });
     }
@@ -136,7 +136,11 @@ impl<'ll, 'tcx> CodegenCx<'ll, 'tcx> {
 
     /// The address of a constant, which all that use the same value share.
     pub(crate) fn constant_at(&self, cv: &'ll Value, align: Align) -> &'ll Value {
-        let gv = *self.const_globals.borrow_mut().entry(cv).or_insert_with(|| self.private_global(cv, align));
+        let gv = *self
+            .const_globals
+            .borrow_mut()
+            .entry(cv)
+            .or_insert_with(|| self.private_global(cv, align));
         unsafe {
             llvm::LLVMSetAlignment(gv, llvm::LLVMGetAlignment(gv).max(align.bytes() as c_uint));
             llvm::LLVMSetGlobalConstant(gv, True);
@@ -146,18 +150,22 @@ impl<'ll, 'tcx> CodegenCx<'ll, 'tcx> {
 
     fn rust_type_of_static(&self, def_id: DefId) -> Option<Ty<'tcx>> {
         let instance = Instance::mono(self.tcx, def_id);
-        (!statics::is_nested(self.tcx, def_id)).then(|| instance.ty(self.tcx, TypingEnv::fully_monomorphized()))
+        (!statics::is_nested(self.tcx, def_id))
+            .then(|| instance.ty(self.tcx, TypingEnv::fully_monomorphized()))
     }
 
     /// The type that a static is declared with. Its definition has the type of its value.
     pub(crate) fn static_type(&self, def_id: DefId) -> &'ll Type {
-        self.rust_type_of_static(def_id).map_or(self.type_i8(), |ty| self.layout_of(ty).llvm_type(self))
+        self.rust_type_of_static(def_id)
+            .map_or(self.type_i8(), |ty| self.layout_of(ty).llvm_type(self))
     }
 
     /// The variable itself, in its own address space.
     pub(crate) fn get_static(&self, def_id: DefId) -> &'ll Value {
         if self.tcx.is_thread_local_static(def_id) {
-            self.tcx.dcx().span_fatal(self.tcx.def_span(def_id), NO_THREAD_LOCALS);
+            self.tcx
+                .dcx()
+                .span_fatal(self.tcx.def_span(def_id), NO_THREAD_LOCALS);
         }
         let instance = Instance::mono(self.tcx, def_id);
         if let Some(&g) = self.instances.borrow().get(&instance) {
@@ -166,9 +174,15 @@ impl<'ll, 'tcx> CodegenCx<'ll, 'tcx> {
 
         let symbol = self.tcx.symbol_name(instance).name;
         let g = self.get_declared_value(symbol).unwrap_or_else(|| {
-            let g = self.declare_global(symbol, self.static_type(def_id), self.static_addrspace(instance));
+            let g = self.declare_global(
+                symbol,
+                self.static_type(def_id),
+                self.static_addrspace(instance),
+            );
             if let Some(ty) = self.rust_type_of_static(def_id) {
-                unsafe { llvm::LLVMSetAlignment(g, self.layout_of(ty).align.abi.bytes() as c_uint) };
+                unsafe {
+                    llvm::LLVMSetAlignment(g, self.layout_of(ty).align.abi.bytes() as c_uint)
+                };
             }
             g
         });
@@ -179,12 +193,17 @@ impl<'ll, 'tcx> CodegenCx<'ll, 'tcx> {
 
 impl<'ll, 'tcx> StaticCodegenMethods for CodegenCx<'ll, 'tcx> {
     fn static_addr_of(&self, alloc: ConstAllocation<'_>, _kind: Option<&str>) -> &'ll Value {
-        self.constant_at(const_alloc_to_llvm(self, alloc.inner()), alloc.inner().align)
+        self.constant_at(
+            const_alloc_to_llvm(self, alloc.inner()),
+            alloc.inner().align,
+        )
     }
 
     fn codegen_static(&mut self, def_id: DefId) {
         // An error has already been reported.
-        let Ok(alloc) = self.tcx.eval_static_initializer(def_id) else { return };
+        let Ok(alloc) = self.tcx.eval_static_initializer(def_id) else {
+            return;
+        };
         let (alloc, attrs) = (alloc.inner(), self.tcx.codegen_fn_attrs(def_id));
         let (mut value, mut align) = (const_alloc_to_llvm(self, alloc), alloc.align);
         let declared = self.get_static(def_id);
@@ -197,7 +216,13 @@ impl<'ll, 'tcx> StaticCodegenMethods for CodegenCx<'ll, 'tcx> {
             value = self.const_undef(self.val_ty(value));
         } else if is_plain && alloc.mutability.is_mut() && align.bytes() < 4 {
             // An atomic of 8 or 16 bits is updated through the word around it.
-            value = self.const_struct(&[value, self.const_bytes(&[0; 3][..alloc.len().wrapping_neg() % 4])], true);
+            value = self.const_struct(
+                &[
+                    value,
+                    self.const_bytes(&[0; 3][..alloc.len().wrapping_neg() % 4]),
+                ],
+                true,
+            );
             align = Align::from_bytes(4).unwrap();
         }
 
@@ -217,7 +242,8 @@ impl<'ll, 'tcx> StaticCodegenMethods for CodegenCx<'ll, 'tcx> {
         if let Some(note) = refusal {
             crate::library::set_note(g, "warplab-notes", &note);
         } else if let Some(ty) = self.rust_type_of_static(def_id) {
-            let note = crate::notes::variable(self, g, def_id, ty) + &statics::mutable(self, def_id, alloc);
+            let note = crate::notes::variable(self, g, def_id, ty)
+                + &statics::mutable(self, def_id, alloc);
             crate::library::set_note(g, "warplab-notes", &note);
         } else {
             crate::library::set_note(g, "warplab-notes", &statics::mutable(self, def_id, alloc));

@@ -14,9 +14,13 @@ impl<'ll> CodegenCx<'ll, '_> {
             "llvm.lifetime.start.p0i8" | "llvm.lifetime.end.p0i8" => self.type_void(),
             "llvm.nvvm.isspacep.local" => self.type_i1(),
             "memcmp" => self.type_i32(),
-            _ if name.contains(".with.overflow.") => self.type_struct(&[args[0], self.type_i1()], false),
+            _ if name.contains(".with.overflow.") => {
+                self.type_struct(&[args[0], self.type_i1()], false)
+            }
             // Arithmetic, on bits or on floats.
-            _ => args.first().unwrap_or_else(|| bug!("unknown intrinsic `{name}`")),
+            _ => args
+                .first()
+                .unwrap_or_else(|| bug!("unknown intrinsic `{name}`")),
         }
     }
 }
@@ -28,10 +32,22 @@ impl<'ll> Builder<'_, 'll, '_> {
     }
 
     /// Calls a function that is no Rust item, and declares it if need be.
-    pub(crate) fn call_by_name(&mut self, name: &str, args: &[&'ll Value], result: &'ll Type) -> &'ll Value {
+    pub(crate) fn call_by_name(
+        &mut self,
+        name: &str,
+        args: &[&'ll Value],
+        result: &'ll Type,
+    ) -> &'ll Value {
         let types: Vec<_> = args.iter().map(|arg| self.val_ty(arg)).collect();
         let ty = self.type_func(&types, result);
-        let function = unsafe { crate::llvm::LLVMRustGetOrInsertFunction(self.llmod, name.as_ptr().cast(), name.len(), ty) };
+        let function = unsafe {
+            crate::llvm::LLVMRustGetOrInsertFunction(
+                self.llmod,
+                name.as_ptr().cast(),
+                name.len(),
+                ty,
+            )
+        };
         self.call(ty, None, None, function, args, None, None)
     }
 }

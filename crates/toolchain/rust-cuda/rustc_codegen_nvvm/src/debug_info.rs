@@ -11,7 +11,7 @@ use rustc_index::IndexVec;
 use rustc_middle::mir::{Body, SourceScope};
 use rustc_middle::ty::{ExistentialTraitRef, Instance, Ty, TyCtxt};
 use rustc_session::config::DebugInfo;
-use rustc_span::{hygiene, Pos, RemapPathScopeComponents, SourceFile, Span, Symbol};
+use rustc_span::{Pos, RemapPathScopeComponents, SourceFile, Span, Symbol, hygiene};
 use rustc_target::callconv::FnAbi;
 use std::ffi::{c_uint, c_void};
 use std::ops::Range;
@@ -83,7 +83,13 @@ impl<'ll> LineTables<'ll> {
 
     /// The name has no folder, which would make the PTX depend on where it was compiled.
     fn file(&self, file: &SourceFile) -> &'ll Metadata {
-        file_named(self.builder, &file.name.display(RemapPathScopeComponents::DEBUGINFO).to_string())
+        file_named(
+            self.builder,
+            &file
+                .name
+                .display(RemapPathScopeComponents::DEBUGINFO)
+                .to_string(),
+        )
     }
 }
 
@@ -129,20 +135,41 @@ impl<'ll, 'tcx> CodegenCx<'ll, 'tcx> {
         if let Some(function) = definition {
             unsafe { LLVMSetSubprogram(function, dbg_scope) };
         }
-        DebugScope { dbg_scope, inlined_at: None, file_start_pos: source.start_pos, file_end_pos: source.end_position() }
+        DebugScope {
+            dbg_scope,
+            inlined_at: None,
+            file_start_pos: source.start_pos,
+            file_end_pos: source.end_position(),
+        }
     }
 
     /// A scope is that of its parent, unless it is the body of an inlined call.
-    fn scope(&self, mir: &Body<'tcx>, index: SourceScope, known: &mut IndexVec<SourceScope, Option<Scope<'ll>>>) -> Scope<'ll> {
+    fn scope(
+        &self,
+        mir: &Body<'tcx>,
+        index: SourceScope,
+        known: &mut IndexVec<SourceScope, Option<Scope<'ll>>>,
+    ) -> Scope<'ll> {
         if let Some(scope) = known[index] {
             return scope;
         }
         let data = &mir.source_scopes[index];
-        let mut scope = self.scope(mir, data.parent_scope.expect("the outermost scope is known"), known);
+        let mut scope = self.scope(
+            mir,
+            data.parent_scope.expect("the outermost scope is known"),
+            known,
+        );
         if let Some((callee, call)) = data.inlined {
             let call = hygiene::walk_chain_collapsed(call, mir.span);
-            let inlined_at = Some(self.dbg_loc(scope.adjust_dbg_scope_for_span(self, call), scope.inlined_at, call));
-            scope = DebugScope { inlined_at, ..self.function_scope(callee.def_id(), None) };
+            let inlined_at = Some(self.dbg_loc(
+                scope.adjust_dbg_scope_for_span(self, call),
+                scope.inlined_at,
+                call,
+            ));
+            scope = DebugScope {
+                inlined_at,
+                ..self.function_scope(callee.def_id(), None)
+            };
         }
         *known[index].insert(scope)
     }
@@ -160,16 +187,30 @@ impl<'ll, 'tcx> DebugInfoCodegenMethods<'tcx> for CodegenCx<'ll, 'tcx> {
         let mut known = IndexVec::from_elem(None, &mir.source_scopes);
         known[SourceScope::ZERO] = Some(self.function_scope(instance.def_id(), Some(function)));
         Some(FunctionDebugContext {
-            scopes: mir.source_scopes.indices().map(|index| self.scope(mir, index, &mut known)).collect(),
+            scopes: mir
+                .source_scopes
+                .indices()
+                .map(|index| self.scope(mir, index, &mut known))
+                .collect(),
             inlined_function_scopes: Default::default(),
         })
     }
 
-    fn dbg_scope_fn(&self, instance: Instance<'tcx>, _: &FnAbi<'tcx, Ty<'tcx>>, definition: Option<&'ll Value>) -> &'ll Metadata {
+    fn dbg_scope_fn(
+        &self,
+        instance: Instance<'tcx>,
+        _: &FnAbi<'tcx, Ty<'tcx>>,
+        definition: Option<&'ll Value>,
+    ) -> &'ll Metadata {
         self.function_scope(instance.def_id(), definition).dbg_scope
     }
 
-    fn dbg_loc(&self, scope: &'ll Metadata, inlined_at: Option<&'ll Metadata>, span: Span) -> &'ll Metadata {
+    fn dbg_loc(
+        &self,
+        scope: &'ll Metadata,
+        inlined_at: Option<&'ll Metadata>,
+        span: Span,
+    ) -> &'ll Metadata {
         let (line, column) = self.line_and_column(span);
         unsafe { LLVMDIBuilderCreateDebugLocation(self.llcx, line, column, scope, inlined_at) }
     }
@@ -186,27 +227,62 @@ impl<'ll, 'tcx> DebugInfoCodegenMethods<'tcx> for CodegenCx<'ll, 'tcx> {
         unsafe {
             LLVMDIBuilderFinalize(tables.builder);
             let version = LLVMValueAsMetadata(self.const_u32(LLVMDebugMetadataVersion()));
-            LLVMAddModuleFlag(self.llmod, WARN_IF_FLAGS_DIFFER, key.as_ptr(), key.len(), version);
+            LLVMAddModuleFlag(
+                self.llmod,
+                WARN_IF_FLAGS_DIFFER,
+                key.as_ptr(),
+                key.len(),
+                version,
+            );
         }
     }
 
-    fn create_vtable_debuginfo(&self, _: Ty<'tcx>, _: Option<ExistentialTraitRef<'tcx>>, _: &'ll Value) {}
+    fn create_vtable_debuginfo(
+        &self,
+        _: Ty<'tcx>,
+        _: Option<ExistentialTraitRef<'tcx>>,
+        _: &'ll Value,
+    ) {
+    }
 
     fn create_dbg_var(&self, _: Symbol, _: Ty<'tcx>, _: &'ll Metadata, _: VariableKind, _: Span) {}
 }
 
 impl<'ll, 'tcx> DebugInfoBuilderMethods<'tcx> for Builder<'_, 'll, 'tcx> {
     fn set_dbg_loc(&mut self, location: &'ll Metadata) {
-        unsafe { LLVMSetCurrentDebugLocation(self.llbuilder, Some(LLVMMetadataAsValue(self.llcx, location))) }
+        unsafe {
+            LLVMSetCurrentDebugLocation(
+                self.llbuilder,
+                Some(LLVMMetadataAsValue(self.llcx, location)),
+            )
+        }
     }
 
     fn clear_dbg_loc(&mut self) {
         unsafe { LLVMSetCurrentDebugLocation(self.llbuilder, None) }
     }
 
-    fn dbg_var_addr(&mut self, _: (), _: &'ll Metadata, _: &'ll Value, _: Size, _: &[Size], _: &Option<Range<Size>>) {}
+    fn dbg_var_addr(
+        &mut self,
+        _: (),
+        _: &'ll Metadata,
+        _: &'ll Value,
+        _: Size,
+        _: &[Size],
+        _: &Option<Range<Size>>,
+    ) {
+    }
 
-    fn dbg_var_value(&mut self, _: (), _: &'ll Metadata, _: &'ll Value, _: Size, _: &[Size], _: &Option<Range<Size>>) {}
+    fn dbg_var_value(
+        &mut self,
+        _: (),
+        _: &'ll Metadata,
+        _: &'ll Value,
+        _: Size,
+        _: &[Size],
+        _: &Option<Range<Size>>,
+    ) {
+    }
 
     fn insert_reference_to_gdb_debug_scripts_section_global(&mut self) {}
 

@@ -23,16 +23,35 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn mark(cx: &CodegenCx<'_, '_>, function: &Value, def_id: DefId, attrs: &NvvmAttributes) {
+    pub(crate) fn mark(
+        cx: &CodegenCx<'_, '_>,
+        function: &Value,
+        def_id: DefId,
+        attrs: &NvvmAttributes,
+    ) {
         let check = |valid: bool, message: &str| {
             if !valid {
-                cx.tcx.dcx().span_err(cx.tcx.def_span(def_id), message.to_owned());
+                cx.tcx
+                    .dcx()
+                    .span_err(cx.tcx.def_span(def_id), message.to_owned());
             }
         };
-        check(attrs.compute.is_none_or(|n| COMPUTE.contains(&n.as_str())), &format!("`compute` must be one of {}", COMPUTE.join(", ")));
-        check(attrs.max_threads.is_none_or(|n| (1..=1024).contains(&n)), "`max_threads` must be from 1 to 1024");
-        check(attrs.min_blocks.is_none_or(|n| (1..=32).contains(&n)), "`min_blocks` must be from 1 to 32");
-        check(attrs.min_blocks.is_none() || attrs.max_threads.is_some(), "`min_blocks` needs `max_threads` too");
+        check(
+            attrs.compute.is_none_or(|n| COMPUTE.contains(&n.as_str())),
+            &format!("`compute` must be one of {}", COMPUTE.join(", ")),
+        );
+        check(
+            attrs.max_threads.is_none_or(|n| (1..=1024).contains(&n)),
+            "`max_threads` must be from 1 to 1024",
+        );
+        check(
+            attrs.min_blocks.is_none_or(|n| (1..=32).contains(&n)),
+            "`min_blocks` must be from 1 to 32",
+        );
+        check(
+            attrs.min_blocks.is_none() || attrs.max_threads.is_some(),
+            "`min_blocks` needs `max_threads` too",
+        );
 
         let family = match cx.tcx.def_path(def_id).data.first().map(|part| part.data) {
             Some(DefPathData::TypeNs(module)) => module,
@@ -40,7 +59,11 @@ impl Entry {
         };
         let compute = attrs.compute.as_ref().map_or("", |n| n.as_str());
         let [threads, blocks] = [attrs.max_threads, attrs.min_blocks].map(|n| n.unwrap_or(0));
-        set_note(function, "warplab-entry", &format!("{family} {} {compute} {threads} {blocks}", attrs.kernel));
+        set_note(
+            function,
+            "warplab-entry",
+            &format!("{family} {} {compute} {threads} {blocks}", attrs.kernel),
+        );
     }
 
     pub fn parse((symbol, note): &(String, String)) -> Self {

@@ -97,7 +97,8 @@ impl CodegenBackend for NvvmCodegenBackend {
 
     fn target_config(&self, _sess: &Session) -> TargetConfig {
         // What every kernel can count on. A higher `compute` belongs to one kernel, and `cfg` to a whole crate.
-        let features = [35, 37, 50, 52, 53, 60, 61, 62, 70].map(|n| Symbol::intern(&format!("compute_{n}")));
+        let features =
+            [35, 37, 50, 52, 53, 60, 61, 62, 70].map(|n| Symbol::intern(&format!("compute_{n}")));
         TargetConfig {
             target_features: features.into(),
             unstable_target_features: features.into(),
@@ -123,7 +124,9 @@ impl CodegenBackend for NvvmCodegenBackend {
     }
 
     fn codegen_crate(&self, tcx: TyCtxt<'_>, crate_info: &CrateInfo) -> Box<dyn Any> {
-        Box::new(rustc_codegen_ssa::base::codegen_crate(Self, tcx, crate_info))
+        Box::new(rustc_codegen_ssa::base::codegen_crate(
+            Self, tcx, crate_info,
+        ))
     }
 
     fn join_codegen(

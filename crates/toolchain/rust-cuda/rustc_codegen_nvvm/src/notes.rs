@@ -11,7 +11,12 @@ use rustc_middle::ty::{self, Ty, TyCtxt};
 use rustc_span::{ExpnKind, Span, Symbol};
 use rustc_target::callconv::{FnAbi, PassMode};
 
-pub(crate) fn kernel<'tcx>(cx: &CodegenCx<'_, 'tcx>, function: &Value, def_id: DefId, abi: &FnAbi<'tcx, Ty<'tcx>>) {
+pub(crate) fn kernel<'tcx>(
+    cx: &CodegenCx<'_, 'tcx>,
+    function: &Value,
+    def_id: DefId,
+    abi: &FnAbi<'tcx, Ty<'tcx>>,
+) {
     let kernel = String::from_utf8_lossy(llvm::get_value_name(function));
     let (mut notes, mut index) = (String::new(), 0);
     for (arg, name) in abi.args.iter().zip(cx.tcx.fn_arg_idents(def_id)) {
@@ -25,7 +30,10 @@ pub(crate) fn kernel<'tcx>(cx: &CodegenCx<'_, 'tcx>, function: &Value, def_id: D
         for suffix in suffixes {
             notes += &format!("// warplab:param {kernel} {index} {name}{suffix}\n");
             if !arg.layout.ty.is_scalar() && !arg.layout.ty.is_ref() {
-                notes += &format!("// warplab:layout {kernel} {index} {}\n", layout(cx, arg.layout));
+                notes += &format!(
+                    "// warplab:layout {kernel} {index} {}\n",
+                    layout(cx, arg.layout)
+                );
             }
             index += 1;
         }
@@ -35,17 +43,41 @@ pub(crate) fn kernel<'tcx>(cx: &CodegenCx<'_, 'tcx>, function: &Value, def_id: D
 
 /// `size:align:offset+size,...`, with a struct's fields in the order of their declaration.
 fn layout<'tcx>(cx: &CodegenCx<'_, 'tcx>, layout: TyAndLayout<'tcx>) -> String {
-    let count = if layout.ty.is_array() || layout.ty.is_enum() { 0 } else { layout.fields.count() };
-    let field = |i| format!("{}+{}", layout.fields.offset(i).bytes(), layout.field(cx, i).size.bytes());
+    let count = if layout.ty.is_array() || layout.ty.is_enum() {
+        0
+    } else {
+        layout.fields.count()
+    };
+    let field = |i| {
+        format!(
+            "{}+{}",
+            layout.fields.offset(i).bytes(),
+            layout.field(cx, i).size.bytes()
+        )
+    };
     let fields: Vec<String> = (0..count).map(field).collect();
-    format!("{}:{}:{}", layout.size.bytes(), layout.align.abi.bytes(), fields.join(","))
+    format!(
+        "{}:{}:{}",
+        layout.size.bytes(),
+        layout.align.abi.bytes(),
+        fields.join(",")
+    )
 }
 
-pub(crate) fn variable<'tcx>(cx: &CodegenCx<'_, 'tcx>, global: &Value, def_id: DefId, ty: Ty<'tcx>) -> String {
+pub(crate) fn variable<'tcx>(
+    cx: &CodegenCx<'_, 'tcx>,
+    global: &Value,
+    def_id: DefId,
+    ty: Ty<'tcx>,
+) -> String {
     let symbol = String::from_utf8_lossy(llvm::get_value_name(global));
-    let name = name_of_let(cx.tcx, def_id).unwrap_or_else(|| cx.tcx.item_name(cx.tcx.typeck_root_def_id(def_id)));
+    let name = name_of_let(cx.tcx, def_id)
+        .unwrap_or_else(|| cx.tcx.item_name(cx.tcx.typeck_root_def_id(def_id)));
     let element = element(cx, cx.layout_of(ty));
-    let (bytes, ty) = (element.size.bytes(), with_no_trimmed_paths!(element.ty.to_string()));
+    let (bytes, ty) = (
+        element.size.bytes(),
+        with_no_trimmed_paths!(element.ty.to_string()),
+    );
     format!("// warplab:variable {symbol} {name} {bytes} {ty}\n")
 }
 
@@ -86,7 +118,9 @@ fn name_of_let(tcx: TyCtxt<'_>, def_id: DefId) -> Option<Symbol> {
             Node::LetStmt(local) if comes_from(local.pat.span, "shared") => place_in_tuple = None,
             Node::LetStmt(local) => {
                 let pattern = match (&local.pat.kind, place_in_tuple) {
-                    (PatKind::Tuple(parts, rest), Some(place)) if rest.as_opt_usize().is_none() => parts.get(place)?,
+                    (PatKind::Tuple(parts, rest), Some(place)) if rest.as_opt_usize().is_none() => {
+                        parts.get(place)?
+                    }
                     _ => local.pat,
                 };
                 return match pattern.kind {
@@ -95,7 +129,9 @@ fn name_of_let(tcx: TyCtxt<'_>, def_id: DefId) -> Option<Symbol> {
                 };
             }
             // A function that only returns the array names it.
-            Node::Item(_) | Node::ImplItem(_) | Node::TraitItem(_) => return node.ident().map(|name| name.name),
+            Node::Item(_) | Node::ImplItem(_) | Node::TraitItem(_) => {
+                return node.ident().map(|name| name.name);
+            }
             _ => {}
         }
         child = parent;

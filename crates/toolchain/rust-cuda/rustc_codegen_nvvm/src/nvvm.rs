@@ -48,7 +48,13 @@ pub(crate) fn codegen_bitcode_modules(sess: &Session, modules: &[Vec<u8>]) -> St
 }
 
 /// One PTX module, with `entries` and all that they reach.
-fn codegen_family(sess: &Session, library: &Library<'_>, name: &str, entries: &[Entry], owners: &mut Owners) -> String {
+fn codegen_family(
+    sess: &Session,
+    library: &Library<'_>,
+    name: &str,
+    entries: &[Entry],
+    owners: &mut Owners,
+) -> String {
     let module = LlvmMod::new("family");
     let roots: Vec<&str> = entries.iter().map(|entry| entry.symbol.as_str()).collect();
     let mut notes = library.link(module.llmod(), &roots);

@@ -22,7 +22,17 @@ pub(crate) fn define_or_override_fn<'ll, 'tcx>(func: Instance<'tcx>, cx: &Codege
 
 /// The functions with one right answer, which the GPU has instructions for, each with its number of
 /// operands. `sqrtf` is `sqrt`'s, and so on.
-const EXACT: [(&str, usize); 9] = [("sqrt", 1), ("fma", 3), ("floor", 1), ("ceil", 1), ("trunc", 1), ("round", 1), ("rint", 1), ("fabs", 1), ("copysign", 2)];
+const EXACT: [(&str, usize); 9] = [
+    ("sqrt", 1),
+    ("fma", 3),
+    ("floor", 1),
+    ("ceil", 1),
+    ("trunc", 1),
+    ("round", 1),
+    ("rint", 1),
+    ("fabs", 1),
+    ("copysign", 2),
+];
 
 pub(crate) fn is_in_libm(tcx: TyCtxt<'_>, def_id: DefId) -> bool {
     tcx.crate_name(def_id.krate).as_str() == "libm"
@@ -30,9 +40,14 @@ pub(crate) fn is_in_libm(tcx: TyCtxt<'_>, def_id: DefId) -> bool {
 
 /// The number of operands, if libm's `def_id` is named like an exact function.
 fn exact_operands(tcx: TyCtxt<'_>, def_id: DefId) -> Option<usize> {
-    let name = tcx.opt_item_name(def_id).filter(|_| is_in_libm(tcx, def_id))?;
+    let name = tcx
+        .opt_item_name(def_id)
+        .filter(|_| is_in_libm(tcx, def_id))?;
     let stem = name.as_str().trim_end_matches('f');
-    EXACT.iter().find(|(exact, _)| *exact == stem).map(|&(_, operands)| operands)
+    EXACT
+        .iter()
+        .find(|(exact, _)| *exact == stem)
+        .map(|&(_, operands)| operands)
 }
 
 pub(crate) fn is_exact_in_libm(tcx: TyCtxt<'_>, def_id: DefId) -> bool {
@@ -40,16 +55,25 @@ pub(crate) fn is_exact_in_libm(tcx: TyCtxt<'_>, def_id: DefId) -> bool {
 }
 
 fn should_override<'tcx>(func: Instance<'tcx>, cx: &CodegenCx<'_, 'tcx>) -> bool {
-    let Some(operands) = exact_operands(cx.tcx, func.def_id()).filter(|_| cx.codegen_args.override_libm) else {
+    let Some(operands) =
+        exact_operands(cx.tcx, func.def_id()).filter(|_| cx.codegen_args.override_libm)
+    else {
         return false;
     };
-    let float = if cx.tcx.item_name(func.def_id()).as_str().ends_with('f') { cx.type_f32() } else { cx.type_f64() };
+    let float = if cx.tcx.item_name(func.def_id()).as_str().ends_with('f') {
+        cx.type_f32()
+    } else {
+        cx.type_f64()
+    };
     // libm also has methods and generic functions of these names, for other types.
     cx.element_type(cx.val_ty(cx.get_fn(func))) == cx.type_func(&vec![float; operands], float)
 }
 
 fn override_libm_function<'ll, 'tcx>(func: Instance<'tcx>, cx: &CodegenCx<'ll, 'tcx>) {
-    let name = cx.tcx.opt_item_name(func.def_id()).map_or_else(String::new, |name| name.to_string());
+    let name = cx
+        .tcx
+        .opt_item_name(func.def_id())
+        .map_or_else(String::new, |name| name.to_string());
     let llfn = cx.get_fn(func);
     let start = Builder::append_block(cx, llfn, "start");
     let mut bx = Builder::build(cx, start);

@@ -1,14 +1,14 @@
 //! The statics that PTX cannot express. Each is an error only once a kernel reaches it.
 
 use crate::context::CodegenCx;
-use rustc_abi::{AddressSpace, Size};
 use crate::library::Notes;
-use rustc_session::Session;
+use rustc_abi::{AddressSpace, Size};
 use rustc_data_structures::fx::{FxHashMap, FxHashSet};
-use rustc_hir::def_id::DefId;
-use rustc_middle::mir::interpret::{alloc_range, Allocation, GlobalAlloc};
 use rustc_hir::def::DefKind;
+use rustc_hir::def_id::DefId;
+use rustc_middle::mir::interpret::{Allocation, GlobalAlloc, alloc_range};
 use rustc_middle::ty::{Instance, TyCtxt};
+use rustc_session::Session;
 use rustc_span::{RemapPathScopeComponents, Symbol};
 
 pub const SHARED: AddressSpace = AddressSpace(3);
@@ -32,32 +32,69 @@ pub(crate) fn refusal(cx: &CodegenCx<'_, '_>, def_id: DefId, value: &Allocation)
     let space_of = |def_id| cx.static_addrspace(Instance::mono(cx.tcx, def_id));
     let (space, span) = (space_of(def_id), cx.tcx.def_span(def_id));
     let reached = statics_reached(cx, value);
-    let is_zero = || value.inspect_with_uninit_and_ptr_outside_interpreter(0..value.len()).iter().all(|&byte| byte == 0);
+    let is_zero = || {
+        value
+            .inspect_with_uninit_and_ptr_outside_interpreter(0..value.len())
+            .iter()
+            .all(|&byte| byte == 0)
+    };
     let (problem, help) = if space == LOCAL {
         ("cannot be in local memory", "use a local variable")
     } else if space == SHARED && !(is_zero() && value.provenance().ptrs().is_empty()) {
-        ("is in shared memory, which cannot have an initial value", "use `shared_array!`, and fill it in the kernel")
+        (
+            "is in shared memory, which cannot have an initial value",
+            "use `shared_array!`, and fill it in the kernel",
+        )
     } else if space == CONSTANT && value.len() > CONSTANT_BYTES {
-        ("is larger than the 64 KiB of constant memory", "make it a plain `static`, which is in global memory")
+        (
+            "is larger than the 64 KiB of constant memory",
+            "make it a plain `static`, which is in global memory",
+        )
     } else if reached.contains(&def_id) {
-        ("refers to itself, which PTX cannot express", "link the statics by index")
+        (
+            "refers to itself, which PTX cannot express",
+            "link the statics by index",
+        )
     } else if reached.iter().any(|&other| space_of(other) == SHARED) {
-        ("refers to shared memory, whose address exists only in a block", "take that address in the kernel")
+        (
+            "refers to shared memory, whose address exists only in a block",
+            "take that address in the kernel",
+        )
     } else {
-        if space == SHARED && value.init_mask().is_range_initialized(alloc_range(Size::ZERO, value.size())).is_ok() {
-            cx.tcx.dcx().span_warn(span, "shared memory does not start as zeros: write each element before reading it");
+        if space == SHARED
+            && value
+                .init_mask()
+                .is_range_initialized(alloc_range(Size::ZERO, value.size()))
+                .is_ok()
+        {
+            cx.tcx.dcx().span_warn(
+                span,
+                "shared memory does not start as zeros: write each element before reading it",
+            );
         }
         return None;
     };
     let (name, place) = name_and_place(cx.tcx, def_id);
-    Some(format!("{REFUSED}the static `{name}` {problem}\n --> {place}\nhelp: {help}"))
+    Some(format!(
+        "{REFUSED}the static `{name}` {problem}\n --> {place}\nhelp: {help}"
+    ))
 }
 
 fn name_and_place(tcx: TyCtxt<'_>, def_id: DefId) -> (Symbol, String) {
-    let def_id = if is_nested(tcx, def_id) { tcx.parent(def_id) } else { def_id };
+    let def_id = if is_nested(tcx, def_id) {
+        tcx.parent(def_id)
+    } else {
+        def_id
+    };
     let span = tcx.def_span(def_id).source_callsite();
-    let place = tcx.sess.source_map().span_to_string(span, RemapPathScopeComponents::DEBUGINFO);
-    (tcx.item_name(def_id), place.split(": ").next().unwrap_or_default().into())
+    let place = tcx
+        .sess
+        .source_map()
+        .span_to_string(span, RemapPathScopeComponents::DEBUGINFO);
+    (
+        tcx.item_name(def_id),
+        place.split(": ").next().unwrap_or_default().into(),
+    )
 }
 
 /// What ends the note of a static that kernels can change. It is empty for any other.
@@ -79,10 +116,15 @@ impl Owners {
     /// Takes the marks of `mutable` out of a module's notes, and refuses a static that an earlier module has.
     pub(crate) fn claim(&mut self, sess: &Session, module: &str, notes: &mut Notes) {
         for (symbol, note) in notes {
-            let Some(start) = note.find(MUTABLE) else { continue };
+            let Some(start) = note.find(MUTABLE) else {
+                continue;
+            };
             let mark = note.split_off(start);
             let (name, place) = mark[MUTABLE.len()..].split_once(' ').unwrap();
-            let first = self.0.entry(symbol.clone()).or_insert_with(|| module.into());
+            let first = self
+                .0
+                .entry(symbol.clone())
+                .or_insert_with(|| module.into());
             if first != module {
                 sess.dcx().err(format!(
                     "the mutable static `{name}` would be two copies, in `{first}.ptx` and `{module}.ptx`\n --> {place}\n\
@@ -95,13 +137,23 @@ impl Owners {
 
 /// The statics that a value's references lead to, in any number of steps.
 fn statics_reached(cx: &CodegenCx<'_, '_>, value: &Allocation) -> FxHashSet<DefId> {
-    let targets = |value: &Allocation| value.provenance().ptrs().iter().map(|&(_, target)| target.alloc_id()).collect::<Vec<_>>();
-    let (mut pending, mut seen, mut reached) = (targets(value), FxHashSet::default(), FxHashSet::default());
+    let targets = |value: &Allocation| {
+        value
+            .provenance()
+            .ptrs()
+            .iter()
+            .map(|&(_, target)| target.alloc_id())
+            .collect::<Vec<_>>()
+    };
+    let (mut pending, mut seen, mut reached) =
+        (targets(value), FxHashSet::default(), FxHashSet::default());
     while let Some(target) = pending.pop() {
         let next = match cx.tcx.global_alloc(target) {
             _ if !seen.insert(target) => None,
             GlobalAlloc::Memory(memory) => Some(memory),
-            GlobalAlloc::Static(def_id) if reached.insert(def_id) && !cx.tcx.is_foreign_item(def_id) => {
+            GlobalAlloc::Static(def_id)
+                if reached.insert(def_id) && !cx.tcx.is_foreign_item(def_id) =>
+            {
                 cx.tcx.eval_static_initializer(def_id).ok()
             }
             _ => None,
