@@ -63,6 +63,8 @@ fn main() {
             println!("cargo:rustc-link-lib={kind}={}", &library["-l".len()..]);
         }
     }
+    // LLVM 7's options get their defaults from `.ctors` sections, which rustc's own linker never runs.
+    println!("cargo:rustc-link-arg=-fuse-ld=bfd");
     // The rustc that loads us may hold a newer LLVM, whose functions have the same names.
     println!("cargo:rustc-link-arg=-Wl,-Bsymbolic,--exclude-libs,ALL");
     println!("cargo:rustc-link-arg=-Wl,-rpath,$ORIGIN");

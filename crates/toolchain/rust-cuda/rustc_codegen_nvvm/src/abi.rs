@@ -5,7 +5,7 @@ use crate::context::CodegenCx;
 use crate::llvm::{self, Attribute, AttributePlace, Type, Value};
 use crate::ty::LayoutLlvmExt;
 use libc::c_uint;
-use rustc_abi::{BackendRepr, ExternAbi, Primitive, Reg, RegKind, Size};
+use rustc_abi::{BackendRepr, ExternAbi, Primitive, Reg, RegKind, ReprFlags, Size};
 use rustc_codegen_ssa::mir::operand::{OperandRef, OperandValue};
 use rustc_codegen_ssa::mir::place::{PlaceRef, PlaceValue};
 use rustc_codegen_ssa::traits::*;
@@ -21,13 +21,20 @@ pub(crate) use rustc_target::callconv::{FnAbi, PassMode};
 
 pub(crate) fn provide(providers: &mut Providers) {
     providers.queries.fn_abi_of_fn_ptr = |tcx, mut key| {
-        // rustc's own rules for PTX crash on an alignment over 16.
-        key.value.0 = key.value.0.map_bound(|sig| match sig.abi.is_rustic_abi() {
-            true => sig,
-            false => ty::FnSig {
+        // rustc's own rules for PTX crash on an alignment over 16. But only they can pass
+        // a marked type by its address, which `core` tests as it compiles.
+        let is_marked = |ty: &Ty<'_>| {
+            let mark = ReprFlags::PASS_INDIRECTLY_IN_NON_RUSTIC_ABIS;
+            (ty.ty_adt_def()).is_some_and(|adt| adt.repr().flags.contains(mark))
+        };
+        key.value.0 = key.value.0.map_bound(|sig| {
+            if sig.abi.is_rustic_abi() || sig.inputs().iter().any(is_marked) {
+                return sig;
+            }
+            ty::FnSig {
                 abi: ExternAbi::Unadjusted,
                 ..sig
-            },
+            }
         });
         let abi = (DEFAULT_QUERY_PROVIDERS.queries.fn_abi_of_fn_ptr)(tcx, key)?;
         Ok(readjust_fn_abi(tcx, key.typing_env, abi))
