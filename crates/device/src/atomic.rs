@@ -21,6 +21,8 @@ pub struct Atomic<'a, T> {
     /// The view's first element.
     base: *mut T,
     address: *mut T,
+    /// The elements from `base` to `address`. In shared memory, they are few.
+    offset: u32,
     borrow: PhantomData<&'a mut T>,
 }
 
@@ -31,6 +33,7 @@ impl<T> View1Mut<'_, T> {
         Atomic {
             base: self.as_mut_ptr(),
             address: self.checked(index, 1),
+            offset: index,
             borrow: PhantomData,
         }
     }
@@ -43,6 +46,7 @@ impl<T> View2Mut<'_, T> {
         Atomic {
             base: self.as_mut_ptr(),
             address: self.checked(row, col),
+            offset: row.wrapping_mul(self.pitch()).wrapping_add(col),
             borrow: PhantomData,
         }
     }
@@ -53,7 +57,7 @@ impl<T> Atomic<'_, T> {
     /// Converting the base, and not each address, keeps the index arithmetic at 32 bits.
     #[inline(always)]
     fn shared_address(&self) -> u32 {
-        space::shared(self.base) + (self.address as usize - self.base as usize) as u32
+        space::shared(self.base) + self.offset * size_of::<T>() as u32
     }
 }
 
@@ -264,6 +268,7 @@ impl Atomic<'_, f32> {
         Atomic {
             base: self.base.cast(),
             address: self.address.cast(),
+            offset: self.offset,
             borrow: PhantomData,
         }
     }

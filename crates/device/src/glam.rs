@@ -16,7 +16,7 @@ macro_rules! without_padding {
     )*};
 }
 
-without_padding!(Vec2, Vec3, Vec4, Mat3, Mat4, Affine3);
+without_padding!(Vec2, Vec3, Vec3A, Vec4, Mat3, Mat4, Affine3);
 without_padding!(DVec2, DVec3, DVec4, DQuat);
 without_padding!(DMat2, DMat3, DMat4, DAffine2, DAffine3);
 without_padding!(U8Vec2, U8Vec3, U8Vec4, I8Vec2, I8Vec3, I8Vec4);
@@ -42,15 +42,6 @@ with_fields! {
     Mat3A { x_axis: Vec3A, y_axis: Vec3A, z_axis: Vec3A }
     Affine2 { matrix2: Mat2, translation: Vec2 }
     Affine3A { matrix3: Mat3A, translation: Vec3A }
-}
-
-// SAFETY: it is three floats. The last four bytes are padding, or a lane that glam ignores.
-unsafe impl Plain for Vec3A {
-    const FIELDS: &'static [Field] = &[
-        Field::of::<f32>(0),
-        Field::of::<f32>(4),
-        Field::of::<f32>(8),
-    ];
 }
 
 macro_rules! aligned_by_a_feature {

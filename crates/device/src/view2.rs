@@ -126,7 +126,8 @@ impl<T: Copy> View2<'_, T> {
     /// The element, or `fallback` outside the matrix.
     #[inline(always)]
     pub fn get_or(&self, (row, col): (u32, u32), fallback: T) -> T {
-        if row < self.rows && col < self.cols {
+        // With `&&`, the loads of one row would share a branch, and cost registers.
+        if (row < self.rows) & (col < self.cols) {
             self[(row, col)]
         } else {
             fallback

@@ -96,7 +96,7 @@ fn with_file<'a>(
     group.element(snippet)
 }
 
-/// The expression that starts at the location's column, or the whole line where there is none.
+/// The expression at the location's column, or the whole line where there is none.
 fn span(text: &str, location: &Location) -> Option<Range<usize>> {
     let index = (location.line as usize).checked_sub(1)?;
     let line = text.lines().nth(index)?;
@@ -106,7 +106,7 @@ fn span(text: &str, location: &Location) -> Option<Range<usize>> {
     let column = (location.column as usize).checked_sub(1);
     let expression = column
         .and_then(|column| line.char_indices().nth(column))
-        .map(|(start, _)| start..start + expression_len(&line[start..]))
+        .map(|(start, _)| receiver_start(line, start)..start + expression_len(&line[start..]))
         .filter(|range| range.len() > 1 && !is_keyword(&line[range.clone()]));
     let range = expression.unwrap_or(whole);
     Some(line_start + range.start..line_start + range.end)
@@ -117,6 +117,31 @@ fn is_keyword(word: &str) -> bool {
         word,
         "if" | "for" | "while" | "let" | "pub" | "fn" | "unsafe" | "match" | "loop"
     )
+}
+
+/// rustc places `a[i]` at its bracket and `a.get(i)` at the method's name. This finds the `a`.
+fn receiver_start(line: &str, column: usize) -> usize {
+    let (before, after) = line.split_at(column);
+    if !after.starts_with('[') && (!before.ends_with('.') || before.ends_with("..")) {
+        return column;
+    }
+    let (mut start, mut depth) = (column, 0_u32);
+    for (offset, character) in before.char_indices().rev() {
+        match character {
+            ')' | ']' => depth += 1,
+            '(' | '[' if depth > 0 => depth -= 1,
+            _ if depth > 0 => {}
+            '.' if before[..offset].ends_with('.') => break,
+            ':' if before[..offset].ends_with(':') || before[offset..].starts_with("::") => {}
+            '.' | '_' => {}
+            _ if character.is_alphanumeric() => {}
+            _ => break,
+        }
+        if depth == 0 {
+            start = offset;
+        }
+    }
+    start
 }
 
 fn expression_len(code: &str) -> usize {
@@ -148,9 +173,27 @@ mod tests {
             span(text, &location).map(|range| &text[range])
         };
         assert_eq!(underlined(2, 12), Some("a[(i, j + 1)]"));
+        assert_eq!(underlined(2, 13), underlined(2, 12));
         assert_eq!(underlined(2, 0), Some("c[i] = a[(i, j + 1)] + b[i];"));
         assert_eq!(underlined(2, 500), underlined(2, 0));
         assert_eq!(underlined(3, 1), None);
         assert_eq!(underlined(0, 1), None);
+    }
+
+    #[test]
+    fn an_index_or_a_method_is_underlined_with_its_receiver() {
+        // Each `^` is the column.
+        for (marked, from) in [
+            ("x = 2 * self.é.row(y + 1)^[i];", "self.é.row(y + 1)[i];"),
+            ("f(*Tile::of(a[0]).^add(i))", "Tile::of(a[0]).add(i))"),
+            ("    .^load4(i)", ".load4(i)"),
+            ("b).^add(i)", ".add(i)"),
+            ("for i in 0..a.^len() {", "a.len() {"),
+            ("for i in a..^len() {", "len() {"),
+            ("x = ^[1, 2];", "[1, 2];"),
+        ] {
+            let (line, column) = (marked.replace('^', ""), marked.find('^').unwrap());
+            assert_eq!(&line[receiver_start(&line, column)..], from);
+        }
     }
 }

@@ -12,7 +12,8 @@ pub const THREADS: u32 = 256;
 const STEP: u32 = THREADS / (TILE / 4);
 
 /// Blocks that run together lie along a row of `flipped`: scattered writes cost more than reads.
-#[kernel(max_threads = 256)]
+/// Eight blocks fill a multiprocessor, which leaves a thread 32 registers.
+#[kernel(max_threads = 256, min_blocks = 8)]
 pub fn transpose_large_tiles(matrix: View2<f32>, mut flipped: View2Mut<f32>) {
     let mut tile = shared![f32; TILE, TILE + 1];
     let t = thread::thread_idx().x % THREADS;

@@ -52,7 +52,7 @@ fn an_instance_has_the_options_of_its_kernel_and_findings_at_its_lines() {
         };
         let refusal = "`scale<f32, 8>` was compiled for blocks of at most 64";
         assert!(matches!(launch(65), Err(Error::BadInput(why)) if why.contains(refusal)));
-        assert_stops(launch(10), Kind::OutOfBounds, "tile[(1, t)] =");
+        assert_stops(launch(9), Kind::OutOfBounds, "out[i] = tile[");
         Ok(())
     });
 }
