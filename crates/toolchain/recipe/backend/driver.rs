@@ -200,7 +200,7 @@ fn main() -> ExitCode {
         args.push("--cap-lints=allow".into());
     }
     if is_users {
-        args.push("--extern=force,noprelude,nounused:gpu_float".into());
+        args.push("--extern=force,nounused:gpu_float".into());
     }
     if args.iter().any(|arg| arg.starts_with("--check-cfg")) {
         args.push(KNOWN_FEATURES.into());
