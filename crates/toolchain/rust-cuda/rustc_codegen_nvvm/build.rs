@@ -5,12 +5,14 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 7] = [
+    "DecidedSelects.cpp",
     "Endless.cpp",
     "Legalize.cpp",
     "Link.cpp",
     "Optimize.cpp",
     "RustWrapper.cpp",
+    "TypedArrays.cpp",
 ];
 
 const COMPONENTS: [&str; 5] = ["ipo", "bitreader", "bitwriter", "linker", "nvptx"];
@@ -51,6 +53,7 @@ fn main() {
         .std("c++14")
         .flag("-w")
         .flag("-fno-exceptions")
+        .flag("-fno-rtti")
         .define("NDEBUG", None)
         .include(ask(&["--includedir"]))
         .files(SOURCES.map(|file| Path::new("rustc_llvm_wrapper").join(file)))
