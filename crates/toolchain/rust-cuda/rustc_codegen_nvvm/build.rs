@@ -5,14 +5,12 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-const SOURCES: [&str; 7] = [
-    "DecidedSelects.cpp",
+const SOURCES: [&str; 5] = [
     "Endless.cpp",
     "Legalize.cpp",
     "Link.cpp",
     "Optimize.cpp",
     "RustWrapper.cpp",
-    "TypedArrays.cpp",
 ];
 
 const COMPONENTS: [&str; 5] = ["ipo", "bitreader", "bitwriter", "linker", "nvptx"];
@@ -53,7 +51,6 @@ fn main() {
         .std("c++14")
         .flag("-w")
         .flag("-fno-exceptions")
-        .flag("-fno-rtti")
         .define("NDEBUG", None)
         .include(ask(&["--includedir"]))
         .files(SOURCES.map(|file| Path::new("rustc_llvm_wrapper").join(file)))

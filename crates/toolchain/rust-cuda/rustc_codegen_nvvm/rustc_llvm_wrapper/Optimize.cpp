@@ -15,9 +15,6 @@
 
 using namespace llvm;
 
-Pass *createDecidedSelectsPass();
-Pass *createTypedArraysPass();
-
 // As clang's at -O3.
 static const unsigned InlineThreshold = 275;
 
@@ -34,14 +31,9 @@ extern "C" void LLVMRustOptimize(LLVMModuleRef Ref, unsigned Level, bool NoBuilt
   Builder.LoopVectorize = Builder.SLPVectorize = false;
   Builder.Inliner = Level > 1 ? createFunctionInliningPass(InlineThreshold) : createAlwaysInlinerLegacyPass();
   Builder.LibraryInfo = new TargetLibraryInfoImpl(Triple(M.getTargetTriple()));
-  Builder.addExtension(PassManagerBuilder::EP_Peephole, [](const PassManagerBuilder &, legacy::PassManagerBase &Passes) {
-    Passes.add(createDecidedSelectsPass());
-    Passes.add(createTypedArraysPass());
-  });
   // Unrolling has made the indices of some local arrays constant.
-  Builder.addExtension(PassManagerBuilder::EP_LoopOptimizerEnd, [](const PassManagerBuilder &, legacy::PassManagerBase &Passes) {
-    Passes.add(createSROAPass());
-  });
+  Builder.addExtension(PassManagerBuilder::EP_LoopOptimizerEnd,
+                       [](const PassManagerBuilder &, legacy::PassManagerBase &Passes) { Passes.add(createSROAPass()); });
   if (NoBuiltins)
     Builder.LibraryInfo->disableAllFunctions();
 
