@@ -10,11 +10,14 @@ extern crate rustc_expand;
 extern crate rustc_interface;
 extern crate rustc_session;
 extern crate rustc_span;
+extern crate rustc_target;
 
 use rustc_driver::{Callbacks, Compilation};
 use rustc_interface::interface::{Compiler, Config};
 use rustc_session::config::Input;
 use rustc_span::Symbol;
+use rustc_target::json::ToJson;
+use rustc_target::spec::{Target, TargetTuple};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 use std::{env, path};
@@ -56,6 +59,7 @@ struct GpuCrate {
 
 impl Callbacks for GpuCrate {
     fn config(&mut self, config: &mut Config) {
+        config.opts.target_triple = target();
         // Cargo gives the sources of a workspace's members relative to its root.
         if let Input::File(file) = &mut config.input
             && let Ok(absolute) = path::absolute(&file)
@@ -125,6 +129,17 @@ impl Callbacks for GpuCrate {
         }
         rustc_builtin_macros::cmdline_attrs::inject(krate, &session.psess, &missing);
         Compilation::Continue
+    }
+}
+
+/// rustc's own target, but for one rule: the backend refuses a cycle of statics only if a kernel reaches it.
+fn target() -> TargetTuple {
+    let mut target = Target::expect_builtin(&TargetTuple::from_tuple(GPU));
+    target.static_initializer_must_be_acyclic = false;
+    TargetTuple::TargetJson {
+        path_for_rustdoc: Default::default(),
+        tuple: GPU.into(),
+        contents: target.to_json().to_string(),
     }
 }
 
