@@ -11,6 +11,7 @@
 #include "llvm/Transforms/IPO.h"
 #include "llvm/Transforms/IPO/AlwaysInliner.h"
 #include "llvm/Transforms/IPO/PassManagerBuilder.h"
+#include "llvm/Transforms/Scalar.h"
 
 using namespace llvm;
 
@@ -30,6 +31,9 @@ extern "C" void LLVMRustOptimize(LLVMModuleRef Ref, unsigned Level, bool NoBuilt
   Builder.LoopVectorize = Builder.SLPVectorize = false;
   Builder.Inliner = Level > 1 ? createFunctionInliningPass(InlineThreshold) : createAlwaysInlinerLegacyPass();
   Builder.LibraryInfo = new TargetLibraryInfoImpl(Triple(M.getTargetTriple()));
+  // Unrolling has made the indices of some local arrays constant.
+  Builder.addExtension(PassManagerBuilder::EP_LoopOptimizerEnd,
+                       [](const PassManagerBuilder &, legacy::PassManagerBase &Passes) { Passes.add(createSROAPass()); });
   if (NoBuiltins)
     Builder.LibraryInfo->disableAllFunctions();
 
