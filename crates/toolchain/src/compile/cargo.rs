@@ -46,23 +46,31 @@ impl Cargo {
         }
         if is_supplied {
             cargo.settings.extend(supply::settings(graph, slot)?);
-            let offline = cargo.with_toolchains_crates(slot);
-            let mut fetch = slot.command("cargo", job.timeout)?;
-            offline.configure(fetch.arg("fetch"));
-            if process::output(&mut fetch)?.status.success() {
-                cargo = offline;
+            // Cargo's own cache comes first: projects build from it, and so share what is built here.
+            for offline in [cargo.offline(), cargo.with_toolchains_crates(slot)] {
+                let mut fetch = slot.command("cargo", job.timeout)?;
+                offline.configure(fetch.args(["fetch", "--target", GPU]));
+                if process::output(&mut fetch)?.status.success() {
+                    cargo = offline;
+                    break;
+                }
             }
         }
         cargo.forget_namesakes(graph)?;
         Ok(cargo)
     }
 
+    fn offline(&self) -> Self {
+        let mut cargo = self.clone();
+        cargo.settings.push("net.offline=true".to_owned());
+        cargo
+    }
+
     /// The toolchain holds cuda_std's dependencies, so a crate that needs no others builds offline.
     fn with_toolchains_crates(&self, slot: &Slot) -> Self {
-        let mut cargo = self.clone();
+        let mut cargo = self.offline();
         let vendor = quoted(&slot.toolchain.join("vendor"));
         cargo.settings.extend([
-            "net.offline=true".to_owned(),
             "source.crates-io.replace-with='warplab'".to_owned(),
             format!("source.warplab.directory={vendor}"),
         ]);

@@ -4,23 +4,23 @@
 
 pub fn program_0(a: u64, b: u64, c: u64) -> u64 {
     #[inline(never)]
-    fn helper(v0: u32, v1: u32, v2: i16, v3: i8, ) -> i32 { ((((0x60bb_u16) & (0x61c_u16)) as i32) >> 12) }
+    fn helper(v0: u32, v1: u32, v2: i16, v3: i8, ) -> i32 { ((((0x60bb_u16) & (0x61c_u16)) as i32).wrapping_neg() as i32) }
     let mut v0 = ((b as u128) << 64 | (a) as u128) as u32;
     let mut v1 = ((c as u128) << 64 | (b) as u128) as u32;
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i16;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as i8;
     let mut table = [a, b, c, !a].map(|x| x as i32);
     let mut mixed = 0u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((v1 as u16) as i64).checked_div(((v0 as i32).checked_add(1_i32).unwrap_or(3) as i64)).unwrap_or(3).wrapping_abs().wrapping_mul(35184372088832_i64).wrapping_sub(56_i64).rotate_left(8) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as u16) | 53_u16) as u32).checked_div(8388607_u32).unwrap_or(3).wrapping_add((-46_i8 as u32)) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (match ((((v3 as u16).wrapping_mul(63_u16).wrapping_mul(40_u16).wrapping_add((-85_i8 as u16)) as u32).abs_diff(9_u32) as u32) as u16) { x if x > (0x5dcd_u16) => 74_u16, x => x }) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (match (((((((v2 as i8).wrapping_mul(4_i8) as i32) << 5) | (-102_i8 as i32)) as i8) | ((v2 as i32).wrapping_sub(65536_i32) as i8)) as u8) { x if x > (0x4_u8) => 64_u8, x => x }) as u8 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((v3 as i32).wrapping_sub((65536_i32)).abs_diff(1_i32) as i32).wrapping_mul((1345772446_i32)) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((match (v0 as u8) { x if x == 3_u8 => 64_u8, x => x }) as i8) & 113_i8) as i32).wrapping_add(511_i32) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v3 as i32) as i16).abs_diff(4_i16) as i16) as i32) >> 12).wrapping_abs().min(118_i32) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as u64) as i64).wrapping_sub(1_i64) >> 56).wrapping_add(268435455_i64) & 4294967295_i64) as i16).rotate_left(4) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v2 as i32) as i16).wrapping_sub(3_i16) as i16) >> 2).min(((v3 as i32).wrapping_mul((2147483647_i32)) as i16)) as i32) << 14) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((((((v0 as i8) as i8) >> 6).abs_diff(63_i8) as i8) as i8).wrapping_mul((-115_i8 as i8)) as u8) << 3).wrapping_add((-85_i8 as u8)) as u32).abs_diff(9_u32) as u32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (v0 as u32).wrapping_sub(127_u32).wrapping_add(1_u32).wrapping_mul(47_u32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v2 as i64) as i64) << 19) as f64 as i8).wrapping_sub(8_i8).wrapping_sub(46_i8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((match (((match ((v1 as i128) as i128) { x if x == 84_i128 => 633825300114114700748351602688_i128, x => x }).checked_rem(8796093022208_i128).unwrap_or(3) << 109) as f64 as u8) { x if x == 3_u8 => 64_u8, x => x }) as i8) & 113_i8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v1 as u128) as i32).wrapping_mul(((((v1 as i16) as i16) & 53_i16) as i32)) >> 4) as u16).rotate_left(7) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((((match (v0 as i64) { x if x < 54_i64 => (-88_i8 as i64), x => x }) as u64) >> 48) >> 37) as i32).wrapping_mul(((v3 as u16).wrapping_add(256_u16) as i32)) as i128).wrapping_sub((2_i128)) as u64) >> 40) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((-89_i8 as u32).wrapping_sub(((((v0 as u32) as u8) ^ 16_u8).wrapping_mul((0x40_u8)) as u32)) as i16).wrapping_mul(4095_i16) as u16 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v0 as u8, 2_i8 as u8);
+    let (mut at, stride) = (v3 as u8, 5_i8 as u8);
     mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
@@ -35,127 +35,179 @@ pub fn program_0(a: u64, b: u64, c: u64) -> u64 {
     fn fill(cells: &mut [i32], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..6 + c as usize % 2];
-    'l0: for i0 in ((i32::MAX - 3)..(i32::MAX - 3).saturating_add(2_i32)) {
-        'l1: for i1 in (items.len() / 2..=items.len() - 2).rev().step_by(3) {
-            v3 = (helper((i1 as u32), (table[v1 as usize % 4] as u32), (items.get(i0 as usize).map_or(1, |x| *x) as i16), (-101_i8), ) as i8);
-        }
+    let items = &mut cells[..5 + c as usize % 7];
+    if (table[v2 as usize % 4] as u16).max((v1 as u16)) != (table[v3 as usize % 4] as u16) {
+        v0 ^= ((helper((v2 as u32), (v3 as u32), (-32768_i16), (v3 as i8), ) as u32) ^ (v3 as u32));
+    } else {
+        v3 = core::array::from_fn::<_, 3, _>(|i| (-64_i8).wrapping_add((v1 as i8)).rotate_left(i as u32))[(v1 as i8) as usize % 3];
     }
-    v1 ^= ((helper((v1 as u32), (v0 as u32), (v1 as i16), (v1 as i8), ) as i32) as u32);
-    v2 ^= ((10341_i16).checked_div((v3 as i16)).unwrap_or((v0 as i16)) ^ (v2 as i16));
-    let (mut next0, step0, mut fuel0) = ((v2 as u32 % 7) as u16, 1_i8 as u16, (v1 as u32 % 7) as u32);
-    let end0 = next0.wrapping_add(step0.wrapping_mul(3_u16));
-    'l0: while next0 != end0 {
+    v0 ^= ((((v2 as i16) >> 1) << 10) as u32);
+    'l0: for i0 in (0_u32..=0_u32.saturating_add((v3 as u32 % 7) as u32)) {
+        if let Some(x) = v0.checked_add(((0x7_u32) & (v0 as u32))) && x != (v1 as u32) && let [low @ ..200, ..] = x.to_le_bytes() { v0 = x ^ low as u32; }
+    }
+    let (mut next0, step0, mut fuel0) = ((v0 as i64), 1_i8 as i64, (v3 as u32 % 7) as u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul((v0 as u32 % 7) as i64));
+    'l0: while next0 <= end0 {
+        if fuel0 == 0 { break; }
+        fuel0 -= 1;
         let i0 = next0;
         next0 = next0.wrapping_add(step0);
-        v1 ^= ((0xfffffffe_u32) & (i0 as u32)).wrapping_sub((0xfffffff9_u32).wrapping_sub((0x9800f704_u32)));
+        let (mut next1, step1, mut fuel1) = (3_u64, 2_u64, (v0 as u32 % 7) as u32);
+        let end1 = next1.wrapping_add(step1.wrapping_mul((v0 as u32 % 7) as u64));
+        'l1: while next1 != end1 {
+            let i1 = next1;
+            next1 = next1.wrapping_add(step1);
+            v2 = ((if (i1 as u32) > (b"warps and blocks"[i1 as usize % 16] as u32) { (items.get(i0 as usize).map_or(1, |x| *x) as i8) } else { (i1 as i8) }) as i16).wrapping_add((table[v0 as usize % 4] as i16).saturating_mul((v0 as i16)));
+            v3 = (((i1 as i8).overflowing_sub((i0 as i8)).1 as i8) >> 6);
+        }
+        if (if (table[v2 as usize % 4] as i16) != (items.get(i0 as usize).map_or(1, |x| *x) as i16) { (i0 as u64) } else { (table[v0 as usize % 4] as u64) }) <= (RAMP.get((i0 as isize).wrapping_sub(-128) as usize).map_or(1, |x| *x) as u64) {
+            v2 = core::array::from_fn::<_, 3, _>(|i| ((i0 as i16) & (v2 as i16)).rotate_left(i as u32))[(i0 as i16) as usize % 3];
+        } else {
+            v3 ^= (((helper((v3 as u32), (0x63ba0894_u32), (items.get(i0 as usize).map_or(1, |x| *x) as i16), (i0 as i8), ) as u8).overflowing_sub((v3 as u8).wrapping_sub((i0.wrapping_add((4294967296_i64)) as u8))).1 as u8) as i8);
+        }
     }
-    fn tally0(mut x: u64) -> [i8; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as i8; x >>= 11; } all }
-    fn stirred0(mut all: [i8; 3], x: u64) -> [i8; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
-    #[inline(never)] fn wrapped0(all: &[i8; 3], x: u64) -> Option<(u8, [i8; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    fn tally1(mut x: u64) -> [u32; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u32; x >>= 11; } all }
-    fn stirred1(mut all: [u32; 4], x: u64) -> [u32; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
-    fn wrapped1(all: &[u32; 4], x: u64) -> Option<(u8, [u32; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = tally1(a.rotate_left(34));
-    array0[c.rotate_left(56) as usize % 4] ^= c.rotate_left(56) as u32;
-    array0[a.rotate_left(43) as usize % 4] ^= (mixed as u64).rotate_left(63) as u32;
-    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(38) as usize % 4] as u128;
+    fn tally0(mut x: u64) -> [i16; 19] { let mut all = [0; 19]; while x != 0 { all[x as usize % 19] ^= x as i16; x >>= 11; } all }
+    fn stirred0(mut all: [i16; 19], x: u64) -> [i16; 19] { all.swap(1, x as usize % 19); all[0] ^= 5; all }
+    fn wrapped0(all: &[i16; 19], x: u64) -> Option<(u8, [i16; 19])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [i32; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as i32; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [i32; 4], x: u64) -> [i32; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    fn wrapped1(all: &[i32; 4], x: u64) -> Option<(u8, [i32; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = (if b.rotate_left(59) % 2 == 0 { [(mixed as u64).rotate_left(40) as i32; 4] } else { tally1((mixed as u64).rotate_left(12)) });
+    for _ in 0..a.rotate_left(7) % 3 {
+        let mut array1 = (if a.rotate_left(3) % 2 == 0 { [b.rotate_left(63) as i16; 19] } else { tally0((mixed as u64).rotate_left(42)) });
+        let mut array2 = stirred1(tally1(b.rotate_left(59)), c.rotate_left(32));
+        array2[c.rotate_left(14) as usize % 4..].copy_from_slice(&array0[c.rotate_left(14) as usize % 4..]);
+        mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(55) as usize % 4] as u128;
+        let mut array3 = stirred0(stirred0([a.rotate_left(33) as i16; 19], b.rotate_left(24)), (mixed as u64).rotate_left(9));
+        mixed ^= (array3 == tally0(c.rotate_left(9))) as u128;
+        mixed = mixed.rotate_left(9) ^ array1[(mixed as u64).rotate_left(29) as usize % 19] as u128;
+        mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(46) as usize % 4] as u128;
+        mixed = mixed.rotate_left(9) ^ array3[c.rotate_left(19) as usize % 19] as u128;
+    }
+    array0[b.rotate_left(28) as usize % 4] ^= (mixed as u64).rotate_left(22) as i32;
+    let mut array1 = (if (mixed as u64).rotate_left(45) % 2 == 0 { (if c.rotate_left(54) % 2 == 0 { tally0(b.rotate_left(62)) } else { tally0(c.rotate_left(10)) }) } else { tally0(b.rotate_left(55)) });
+    {
+        let mut array2 = stirred0([a.rotate_left(6) as i16; 19].map(|x| x.wrapping_mul(3)), b.rotate_left(13));
+        array0[(mixed as u64).rotate_left(14) as usize % 4] ^= b.rotate_left(5) as i32;
+        array0[(mixed as u64).rotate_left(13) as usize % 4] ^= c.rotate_left(58) as i32;
+        let mut array3 = (if c.rotate_left(40) % 2 == 0 { (if c.rotate_left(4) % 2 == 0 { array2 } else { array1 }) } else { tally0(a.rotate_left(36)) });
+        mixed = mixed.rotate_left(9) ^ array1[a.rotate_left(41) as usize % 19] as u128;
+        mixed ^= (array1 == tally0(c.rotate_left(49))) as u128;
+        let mut array4 = [a.rotate_left(29) as i16; 19].map(|x| x.wrapping_mul(3));
+        for _ in 0..(mixed as u64).rotate_left(46) % 3 {
+            let mut array5 = [c.rotate_left(30) as i16; 19].map(|x| x.wrapping_mul(3));
+            mixed = mixed.rotate_left(9) ^ array5[b.rotate_left(41) as usize % 19] as u128;
+        }
+        mixed = mixed.rotate_left(9) ^ array2[a.rotate_left(19) as usize % 19] as u128;
+        mixed = mixed.rotate_left(9) ^ array3[c.rotate_left(52) as usize % 19] as u128;
+        mixed = mixed.rotate_left(9) ^ array4[a.rotate_left(28) as usize % 19] as u128;
+    }
+    let mut array2 = wrapped0(&array1, b.rotate_left(38)).map_or([1; 19], |pair| pair.1);
+    array1[c.rotate_left(50) as usize % 19] ^= (mixed as u64).rotate_left(27) as i16;
+    array2[(mixed as u64).rotate_left(51) as usize % 19] ^= a.rotate_left(37) as i16;
+    let mut array3 = wrapped0(&[a.rotate_left(26) as i16; 19], (mixed as u64).rotate_left(39)).map_or([1; 19], |pair| pair.1);
+    array0 = (if (mixed as u64).rotate_left(51) % 2 == 0 { [a.rotate_left(41) as i32; 4] } else { tally1(a.rotate_left(7)) });
+    mixed = mixed.rotate_left(9) ^ array0[(mixed as u64).rotate_left(12) as usize % 4] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[c.rotate_left(14) as usize % 19] as u128;
+    mixed = mixed.rotate_left(9) ^ array2[c.rotate_left(23) as usize % 19] as u128;
+    mixed = mixed.rotate_left(9) ^ array3[b.rotate_left(27) as usize % 19] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_1(a: u64, b: u64, c: u64) -> u64 {
     #[inline(always)]
-    fn helper(v0: u64, v1: i128, v2: i8, v3: i64, ) -> i64 { ((((((v2 as u16) << 5) as u32) as i16) as i64) & (v0 as i64).wrapping_add((v1 as i64))) }
+    fn helper(v0: u64, v1: i128, v2: i8, v3: i64, ) -> i64 { ((((v2 as i16).cmp(&(v3 as i16)) as i16) as i64) >> 40) }
     let mut v0 = ((b as u128) << 64 | (a) as u128) as u64;
     let mut v1 = ((c as u128) << 64 | (b) as u128) as i128;
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i8;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as i64;
     let mut table = [a, b, c, !a].map(|x| x as i64);
     let mut mixed = 0u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v1 as u16) as u32).wrapping_add(255_u32) >> 26) as i16) >> 3) as u8).wrapping_add(123_u8) as u8 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((((((v3 as u64) as u32) >> 14) << 10) as i8).wrapping_mul((-128_i8)) as i128).rotate_left(38).wrapping_add(((((v0 as u16) as u64) ^ 85_u64) as i128)) as u64) << 51) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v1 as u8).rotate_left(7) >> 5) as u16).checked_mul((0xa5d6_u16)).unwrap_or(3) as i128).rotate_left(101) & 12_i128) as u128 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (match (32_u16.wrapping_sub(((v2 as i32).checked_div(262144_i32).unwrap_or(3) as u16).wrapping_sub((((v2 as u64).wrapping_mul((0xedae17fcc30e7403_u64)).abs_diff((-64_i8 as u64)) as u64).wrapping_sub(8589934592_u64) as u16))) as u32) { x if x < ((v0 as i16).wrapping_abs() as u32) => 511_u32, x => x }) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((v2 as i8) as u32) << 22) >> 25).checked_mul((0x37a3cab3_u32)).unwrap_or(3) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v1 as i16) as f64 as i16).wrapping_mul(11_i16) as f32 as i32).wrapping_add(32_i32) as u64) | (((v0 as u16) << 12) as u64)) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i32).wrapping_mul(4095_i32).wrapping_sub(512_i32) as i32) << 2) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v2 as i32) as i128).rotate_left(24) as i16) ^ (-7_i8 as i16)) as u64).wrapping_add(60_u64) as i64).wrapping_sub((-41_i8 as i64)) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((((v1 as u16).wrapping_mul((((v0 as i8) as i8).wrapping_add((-58_i8)) as u16)) as u16) << 3).checked_div((((v3 as u8) as i64).wrapping_add(4503599627370495_i64) as u16)).unwrap_or(3) as u64).wrapping_sub(2097152_u64).abs_diff((0x244426650438a8dd_u64)) as u64) as i8) >> 1) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v3 as i32).wrapping_sub(512_i32) as u8).wrapping_mul(15_u8) as i128).rotate_left(38).wrapping_add(((((v0 as u16) as u64) ^ 85_u64) as i128)) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v3 as u16).rotate_left(15) as u64).wrapping_sub((v0 as u64).wrapping_mul(103_u64)).abs_diff(((v2 as u32).wrapping_mul(255_u32) as u64)) as u64) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((match ((v1 as i8).wrapping_sub(17_i8).rotate_left(6) & 12_i8) { x if x == (-68_i8 as i8) => (-52_i8 as i8), x => x }).abs_diff(15_i8) as i8).wrapping_add((-128_i8)) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match ((match ((((v1 as i8).wrapping_neg() >> 2) as i16).wrapping_add(((v2 as i32).wrapping_mul((-1530516764_i32)) as i16)) << 11) { x if x > (2_i16) => (-65_i8 as i16), x => x }) as i32) { x if x > (-63_i8 as i32) => (933481139_i32), x => x }) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as u32) as i32).wrapping_add(((v0 as i32).wrapping_mul(11_i32) as i32)).wrapping_mul(128_i32) as f32 as i8).wrapping_sub(42_i8).rotate_left(3) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v2 as i32).checked_add(131072_i32).unwrap_or(3) as u32).wrapping_mul(73_u32).wrapping_mul(33554432_u32) as i8).wrapping_mul(127_i8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (((((v3 as u128) as i8).saturating_add(108_i8) as f32 as i128) << 95).wrapping_sub(((v1 as u8).max((-95_i8 as u8)) as i128)).wrapping_add((-18446744073709551615_i128)).wrapping_sub((((v1 as i16) >> 15) as i128)) as i16) { x if x < 52_i16 => (-113_i8 as i16), x => x }) as u16 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v2 as u16, 1_i8 as u16);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (u8::MAX - (v3 as u32 % 7) as u8, (v0 as u32 % 7) as u8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u16::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i64], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..[2, 3, 24, 11][c as usize % 4]];
-    v1 ^= ((v3 as i128).wrapping_sub((v2 as i128)) & (v0 as i128));
-    'l0: for i0 in (items.len() / 2..items.len() - 1) {
-        v3 ^= (v0 as i64).wrapping_mul((items[i0] as i64)).wrapping_mul((v3 as i64).saturating_sub((i0 as i64)));
-        v2 = (((v0 as i8).overflowing_mul((i0 as i8)).1 as i8) << 3);
+    let items = &mut cells[..8 + c as usize % 14];
+    v3 = core::array::from_fn::<_, 3, _>(|i| ((((v3 as i32).leading_zeros() as i32) as i8) as i64).rotate_left(i as u32))[(table[v0 as usize % 4] as i64) as usize % 3];
+    v3 = (if (v0 as i16) > (v1 as i16) { (v0 as i64).wrapping_add((v2 as i64)) } else { (-7155090108012633074_i64).max((v2 as i64)) });
+    'l0: for i0 in (0..=items.len() - 2).rev() {
+        'l1: for i1 in (items.len() / 2..items.len() - 1).step_by(2) {
+            v0 ^= ((table[v1 as usize % 4] as u8).wrapping_sub((items[i0] as u8)) as u64).saturating_sub((v3 as u64));
+            v1 ^= (-7_i128).wrapping_mul((i0 as i128)).wrapping_shl((items[i1 + 1] as i128) as u32);
+        }
     }
-    let (mut next0, step0, mut fuel0) = ((v0 as u32 % 7) as u32, 4_u32, 3_u32);
-    let end0 = next0.wrapping_add(step0.wrapping_mul(4_u32));
-    'l0: while next0 > end0 {
-        if fuel0 == 0 { break; }
-        fuel0 -= 1;
-        let i0 = next0;
-        next0 = next0.wrapping_add(step0);
-        v1 ^= ((i0 as i128).overflowing_sub((v0 as i128)).1 as i128).wrapping_add(((b"warps and blocks"[i0 as usize % 16] as i128) >> 47));
+    if (helper((v3 as u64), (-1_i128), (v0 as i8), (4611686293305294849_i64), ) as i64) < (v2 as i64) {
+        if let ([[x, y], ..], _) = items.as_chunks() { v2 ^= x.abs_diff(*y) as i8; }
+    } else {
+        match v1 as u8 % 7 {
+            0 => {
+                v1 ^= (table[v1 as usize % 4] as i128).checked_div((v2 as i128)).unwrap_or((v1 as i128)).rotate_right((v2 as i128) as u32);
+            }
+            1 | 5 => {
+                v1 ^= ((0_i128) >> 106).wrapping_add((table[v3 as usize % 4] as i128));
+            }
+            2..=3 => {
+                v2 = ((v1 as i8).rotate_left((-116_i8) as u32) | ((v0 as i8) ^ (v0 as i8)));
+            }
+            _ => {
+                v1 = ((if (v3 as i128) == (v2 as i128) { (v2 as i128) } else { (v2 as i128) }) ^ ((v0 as i128) << 110));
+            }
+        }
     }
-    v1 = (v2 as i128).saturating_sub((-7_i128)).wrapping_add(((v0 as i128) | (85070591730234615865843651857942052864_i128)));
-    fn tally0(mut x: u64) -> [u16; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as u16; x >>= 11; } all }
-    fn stirred0(mut all: [u16; 3], x: u64) -> [u16; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
-    fn wrapped0(all: &[u16; 3], x: u64) -> Option<(u8, [u16; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    #[inline(never)] fn tally1(mut x: u64) -> [i128; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as i128; x >>= 11; } all }
-    fn stirred1(mut all: [i128; 5], x: u64) -> [i128; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
-    fn wrapped1(all: &[i128; 5], x: u64) -> Option<(u8, [i128; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = tally1(a.rotate_left(28)).map(|x| x.wrapping_mul(3));
-    array0[a.rotate_left(23) as usize % 5] ^= a.rotate_left(55) as i128;
-    mixed ^= (array0 == [b.rotate_left(3) as i128; 5]) as u128;
-    let mut array1 = (if b.rotate_left(61) % 2 == 0 { tally0(b.rotate_left(53)) } else { tally0(c.rotate_left(45)) });
-    mixed ^= (array0 == tally1(c.rotate_left(32))) as u128;
-    let mut array2 = array0;
-    mixed = mixed.rotate_left(9) ^ array0[b.rotate_left(44) as usize % 5] as u128;
-    array0[b.rotate_left(33) as usize % 5] ^= a.rotate_left(14) as i128;
-    let mut array3 = [b.rotate_left(34) as i128; 5].map(|x| x.wrapping_mul(3));
-    mixed ^= (array0 == array3) as u128;
-    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(63) as usize % 5] as u128;
-    mixed = mixed.rotate_left(9) ^ array1[a.rotate_left(50) as usize % 3] as u128;
-    mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(55) as usize % 5] as u128;
-    mixed = mixed.rotate_left(9) ^ array3[c.rotate_left(34) as usize % 5] as u128;
+    #[inline(never)] fn tally0(mut x: u64) -> [u32; 16] { let mut all = [0; 16]; while x != 0 { all[x as usize % 16] ^= x as u32; x >>= 11; } all }
+    fn stirred0(mut all: [u32; 16], x: u64) -> [u32; 16] { all.swap(1, x as usize % 16); all[0] ^= 5; all }
+    fn wrapped0(all: &[u32; 16], x: u64) -> Option<(u8, [u32; 16])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [u64; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u64; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [u64; 4], x: u64) -> [u64; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    fn wrapped1(all: &[u64; 4], x: u64) -> Option<(u8, [u64; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = tally0((mixed as u64).rotate_left(25)).map(|x| x.wrapping_mul(3));
+    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(46) as usize % 16] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_2(a: u64, b: u64, c: u64) -> u64 {
     #[inline(never)]
-    fn helper(v0: u16, v1: u32, v2: i32, v3: i32, ) -> i8 { (((if (v2 as i64) <= (-4611686293305294849_i64) { (v3 as i32) } else { (v1 as i32) }).overflowing_mul((v1 as i32).wrapping_add((v2 as i32))).1 as i32) as i8) }
+    fn helper(v0: u16, v1: u32, v2: i32, v3: i32, ) -> i8 { (((v1 as i32).wrapping_mul((-7_i32)).wrapping_mul((v0 as i32).checked_add((v1 as i32)).unwrap_or((v1 as i32))) as i32) as i8) }
     let mut v0 = ((b as u128) << 64 | (a) as u128) as u16;
     let mut v1 = ((c as u128) << 64 | (b) as u128) as u32;
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i32;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as i32;
     let mut table = [a, b, c, !a].map(|x| x as i8);
     let mut mixed = 0u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((v3 as i64).abs_diff(((v0 as u32).wrapping_sub((-104_i8 as u32)) as i64)) as i64) as i128).wrapping_mul((((v0 as i32) & 256_i32) as i128)).checked_div(((v3 as i16).wrapping_sub((8068_i16)) as i128)).unwrap_or(3).min(46_i128) as i8).wrapping_add(((v2 as u8).wrapping_mul(34_u8) as i8)) as u8 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((v3 as u16).min(1_u16) as u16) >> 13).rotate_left(5).checked_mul(511_u16).unwrap_or(3) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((v0 as u16) >> 5).wrapping_mul(3_u16).wrapping_add(1_u16) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (v0 as u16).checked_add(102_u16).unwrap_or(3).wrapping_add(1_u16).wrapping_mul(91_u16).wrapping_sub((-23_i8 as u16)) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((v0 as u8).wrapping_mul(1_u8) | ((v0 as u32).rotate_left(15) as u8)) as u64) & 70368744177663_u64).min(53_u64).wrapping_mul(13_u64) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((match (v1 as u16) { x if x > (-17_i8 as u16) => 511_u16, x => x }).rotate_left(12) & 75_u16).wrapping_sub(63_u16) >> 15) as u128) >> 53) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (v1 as i8).min((64_i8)).wrapping_sub((((v1 as u32) as i32).wrapping_add(16_i32) as i8)).wrapping_mul(34_i8) { x if x > ((match (v1 as i8) { x if x == (0_i8) => 101_i8, x => x }) as i8) => (84_i8), x => x }) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as i32).rotate_left(11).checked_mul(131071_i32).unwrap_or(3) as u8).rotate_left(6) as i32).wrapping_mul(7_i32).wrapping_add(7_i32) as i16).abs_diff(255_i16) as i16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((match (((v2 as u32).abs_diff((((v0 as i32) as i32).saturating_sub((-5_i8 as i32)) as u32)) as u32) as f32 as i32).wrapping_add(76_i32).wrapping_sub(54_i32).rotate_left(15) { x if x > 59_i32 => 8388607_i32, x => x }) as i8).min(53_i8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((((v0 as i64) as u16).wrapping_mul(90_u16).checked_mul((((v2 as i8).abs_diff(16_i8) as i8) as u16)).unwrap_or(3) >> 4) as i128).abs_diff(1180591620717411303424_i128) as i128) >> 119) as u128) >> 53) as u128 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ (match (((v0 as u8) as u32).wrapping_sub(536870912_u32) as i8).wrapping_mul(63_i8) { x if x == ((((v3 as i32) as i64).abs_diff((-7_i64)) as i64) as i8) => 1_i8, x => x }).checked_div(113_i8).unwrap_or(3).wrapping_add(105_i8) as u8 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ ((((v3 as u8).abs_diff((-113_i8 as u8)) as u8) as u32).wrapping_sub((v0 as u32).min(134217728_u32)) as i128).checked_rem(158456325028528675187087900671_i128).unwrap_or(3).wrapping_mul(127_i128).wrapping_add(151115727451828646838272_i128) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((match ((v3 as i8) as u32).checked_div(4096_u32).unwrap_or(3).checked_add(107_u32).unwrap_or(3) { x if x > (-81_i8 as u32) => (0x5bf6edb3_u32), x => x }) as i8).checked_rem((-65_i8)).unwrap_or(3) as i128).wrapping_mul((-127_i8 as i128)) as i32) << 18) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match ((v3 as i32).wrapping_neg() as i64).saturating_sub(8589934591_i64) { x if x < (-818597595275444455_i64) => (-53_i8 as i64), x => x }) as u64 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (i8::MIN + (v2 as u32 % 7) as i8, -1_i8 as i8);
+    let (mut at, stride) = (v2 as i8, -1_i8 as i8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    at = at.wrapping_add(stride);
     mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
@@ -168,368 +220,279 @@ pub fn program_2(a: u64, b: u64, c: u64) -> u64 {
     fn fill(cells: &mut [i8], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..5 + c as usize % 4];
-    v0 = (0x96a_u16).wrapping_add((v2 as u16)).checked_sub(((v1 as u16) & (v3 as u16))).unwrap_or((0xffe0_u16));
-    v0 ^= (((v3 as i128) << 59) as u16).checked_div(((0x1ecd_u16) ^ (v0 as u16))).unwrap_or((v0 as u16));
-    v2 = ((helper((v2 as u16), (0xffffff81_u32), (-32_i32), (table[v0 as usize % 4] as i32), ) as i128) as i32);
-    'l0: for i0 in (0..=items.len() - 2).rev() {
-        'l1: for i1 in (0..=items.len() - 2) {
-            v1 = (((items[i1..].len() as u32) << 31) >> 24);
-            if ((items[i0] as i64).swap_bytes() as i64) != (table[v3 as usize % 4] as i64) { break 'l1; }
-        }
+    let items = &mut cells[..2 + c as usize % 6];
+    v0 ^= match ((v3 as i64).checked_div((64_i64)).unwrap_or((v2 as i64)) as u16) as u8 { ..16 => (v0 as u16), 16..128 => const { (0xf038_u16).swap_bytes() }, 128.. => 1 };
+    v2 ^= ((1073741889_i32).wrapping_shl((v2 as i32) as u32) >> 24);
+    v2 = (helper((v1 as u16), (v1 as u32), (65536_i32), (v3 as i32), ) as i32);
+    table[v1 as usize % 4] = (helper((v3 as u16), (table[v3 as usize % 4] as u32), (-1_i32), (-32_i32), ) as i8);
+    #[inline(never)] fn tally0(mut x: u64) -> [u8; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u8; x >>= 11; } all }
+    fn stirred0(mut all: [u8; 4], x: u64) -> [u8; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    fn wrapped0(all: &[u8; 4], x: u64) -> Option<(u8, [u8; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [i128; 19] { let mut all = [0; 19]; while x != 0 { all[x as usize % 19] ^= x as i128; x >>= 11; } all }
+    fn stirred1(mut all: [i128; 19], x: u64) -> [i128; 19] { all.swap(1, x as usize % 19); all[0] ^= 5; all }
+    fn wrapped1(all: &[i128; 19], x: u64) -> Option<(u8, [i128; 19])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = wrapped1(&tally1(a.rotate_left(29)), b.rotate_left(45)).map_or([1; 19], |pair| pair.1);
+    {
+        let mut array1 = stirred0([c.rotate_left(55) as u8; 4], b.rotate_left(30));
+        array1[a.rotate_left(7) as usize % 4] ^= a.rotate_left(61) as u8;
+        mixed = mixed.rotate_left(9) ^ array1[c.rotate_left(36) as usize % 4] as u128;
     }
-    fn tally0(mut x: u64) -> [u16; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as u16; x >>= 11; } all }
-    fn stirred0(mut all: [u16; 5], x: u64) -> [u16; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
-    fn wrapped0(all: &[u16; 5], x: u64) -> Option<(u8, [u16; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    fn tally1(mut x: u64) -> [u16; 19] { let mut all = [0; 19]; while x != 0 { all[x as usize % 19] ^= x as u16; x >>= 11; } all }
-    fn stirred1(mut all: [u16; 19], x: u64) -> [u16; 19] { all.swap(1, x as usize % 19); all[0] ^= 5; all }
-    fn wrapped1(all: &[u16; 19], x: u64) -> Option<(u8, [u16; 19])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = wrapped1(&[a.rotate_left(33) as u16; 19], b.rotate_left(2)).map_or([1; 19], |pair| pair.1);
-    array0 = tally1(a.rotate_left(63));
-    array0[(mixed as u64).rotate_left(59) as usize % 19..].fill((mixed as u64).rotate_left(14) as u16);
-    mixed = mixed.rotate_left(9) ^ array0[b.rotate_left(25) as usize % 19] as u128;
+    array0[(mixed as u64).rotate_left(14) as usize % 19] ^= (mixed as u64).rotate_left(32) as i128;
+    let mut array1 = tally0(a.rotate_left(31));
+    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(5) as usize % 19] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[(mixed as u64).rotate_left(51) as usize % 4] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_3(a: u64, b: u64, c: u64) -> u64 {
     #[inline(always)]
-    fn helper(v0: i128, v1: i64, v2: i16, v3: u16, ) -> i32 { (((v1 as u128) | (v3 as u128)) as i32).wrapping_sub((v1 as i32)) }
+    fn helper(v0: i128, v1: i64, v2: i16, v3: u16, ) -> i32 { ((v2 as i32).saturating_add_unsigned((-1_i32).cast_unsigned()).overflowing_sub((v1 as i32).wrapping_shl((v2 as i32) as u32)).1 as i32) }
     let mut v0 = ((b as u128) << 64 | (a) as u128) as i128;
     let mut v1 = ((c as u128) << 64 | (b) as u128) as i64;
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i16;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as u16;
     let mut table = [a, b, c, !a].map(|x| x as i32);
     let mut mixed = 0u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((v0 as u16).wrapping_add(((v0 as i8).wrapping_add(41_i8) as u16)) as u32) << 2) << 30) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((1237940039285380274899124224_u128.wrapping_sub(18446744073709551616_u128.wrapping_sub((v0 as u128))) as u64) >> 22) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (match (((((v3 as i64) >> 20) as i8) >> 5) as i8).wrapping_mul(8_i8).wrapping_neg() { x if x < 8_i8 => 24_i8, x => x }) as u8 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (32_u16.wrapping_sub((v3 as u16)) as u128).wrapping_mul((-25_i8 as u128)).wrapping_mul(26_u128) as u128 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((v1 as i64).wrapping_mul(((v1 as i16).wrapping_sub((1_i16)) as i64)) as i16).rotate_left(4) as i32).wrapping_abs().wrapping_mul(2_i32) | (-29_i8 as i32)).wrapping_sub(4194304_i32) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v0 as i16).checked_mul((127_i16)).unwrap_or(3) as i16).checked_add((-19_i8 as i16)).unwrap_or(3) as i64) & 288230376151711744_i64).abs_diff(127_i64) as i64) as f64 as i16).wrapping_add(7_i16) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((match ((v1 as u128) as u64).wrapping_mul(268435456_u64) { x if x < 144115188075855872_u64 => 84_u64, x => x }) >> 31) as u32) >> 5) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as i64) as u32) << 17) >> 17) >> 16).wrapping_sub((0x80000001_u32)).wrapping_add((0x0_u32)) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v1 as u8) ^ (((v0 as i64) as f64 as i32).checked_div((-1_i8 as i32)).unwrap_or(3) as u8)).checked_add(94_u8).unwrap_or(3) as i64) << 11).wrapping_sub(1152921504606846975_i64).abs_diff((((v2 as u64) as i128).wrapping_abs() as i64)) as i64) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((0xffffffff00000001_u64).wrapping_sub((v0 as u64)) >> 20) as i8) >> 5) as i8).wrapping_mul(8_i8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((match ((v1 as i16) as u64) { x if x < 17179869184_u64 => 24_u64, x => x }) as u64).wrapping_mul((0xe12774373f26c2b2_u64)).abs_diff(1152921504606846975_u64) as u64) as u16).wrapping_mul(26_u16).wrapping_add(4_u16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v0 as u16).wrapping_sub((0xd940_u16)) as u16).wrapping_mul((-28_i8 as u16)).wrapping_mul(108_u16) << 10) << 6) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v2 as u64) as i16).wrapping_sub((-45_i8 as i16)).wrapping_sub(120_i16) & 3_i16) as i128).wrapping_mul((-81_i8 as i128)).wrapping_abs() as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((match ((v0 as u32) & (((v0 as u64) >> 10) as u32)) { x if x < 106_u32 => 8192_u32, x => x }) as i64).wrapping_add(122_i64) >> 5) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i32) >> 5).rotate_left(5).wrapping_add((-2147483648_i32)) >> 10) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i32).rotate_left(15).wrapping_sub((-2147483647_i32)).wrapping_add((0_i32)) & (((v0 as u32) >> 8) as i32)) << 4) as u32 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (i8::MAX - (v2 as u32 % 7) as i8, 1_i8 as i8);
-    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    let (mut at, stride) = (v2 as u8, 1_i8 as u8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
-    at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - u8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i32], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..[9, 3, 24, 11][c as usize % 4]];
-    v0 = (v1 as i128).wrapping_add((v1 as i128)).wrapping_mul((-170141183460469231731687303715884105727_i128));
-    v0 = ((v1 as i128) & (v3 as i128)).rotate_left(((-109254029767377051816093201857741764788_i128) | (87510676759723794554560705308004631850_i128)) as u32);
-    match v3 as u8 % 7 {
-        0 => {
-            v2 = (helper((v2 as i128), (v1 as i64), (-255_i16), (0x8000_u16), ) as i16);
-        }
-        1 | 5 => {
-            v2 = (v3 as i16).checked_div((v1 as i16)).unwrap_or((v1 as i16)).rotate_left((v3 as i16) as u32);
-        }
-        2..=3 => {
-            v3 ^= ((v2 as u16).overflowing_add((v1 as u16)).1 as u16).wrapping_mul((if (v2 as i32) > (v1 as i32) { (v2 as u16) } else { (table[v0 as usize % 4] as u16) }));
-        }
-        _ => {
-            v2 = (((v1 as i16) ^ (v1 as i16)) >> 3);
-        }
+    let items = &mut cells[..4 + c as usize % 5];
+    v1 ^= ((v2 as i64).wrapping_add((v3 as i64)) >> 50);
+    table[v1 as usize % 4] = ((-127_i32).wrapping_add((v2 as i32)) >> 26);
+    'l0: for i0 in (0..=items.len() - 2) {
+        table[v2 as usize % 4] = (v0 as i32).saturating_mul((v1 as i32)).checked_mul((table[v2 as usize % 4] as i32)).unwrap_or((v3 as i32));
+        table[v2 as usize % 4] = (helper((32_i128), (i0 as i64), (v1 as i16), (i0 as u16), ) as i32);
     }
-    if ((v3 as u16).overflowing_mul((0x67d2_u16)).1 as u16) < (v2 as u16) {
-        match v1 as u8 % 7 {
-            0 => {
-                v2 ^= (v2 as i16).rotate_left((table[v1 as usize % 4] as i16) as u32).wrapping_mul((-32_i16));
-            }
-            1 | 5 => {
-                v3 ^= (((v0 as u8).wrapping_sub((0x6f_u8)).count_ones() as u8) as u16);
-            }
-            2..=3 => {
-                v2 ^= (((v0 as i16) >> 4) | (v3 as i16));
-            }
-            _ => {
-                v2 ^= (((-16384_i16) << 7).overflowing_sub((helper((table[v1 as usize % 4] as i128), (-6226768656138779363_i64), (v3 as i16), (v1 as u16), ) as i16)).1 as i16);
-            }
-        }
-    } else {
-        let (mut next0, step0, mut fuel0) = (4_i8, (v3 as i8), (v1 as u32 % 7) as u32);
-        let end0 = (v1 as u32 % 7) as i8;
-        'l0: while next0 < end0 {
-            if fuel0 == 0 { break; }
-            fuel0 -= 1;
-            let i0 = next0;
-            next0 = next0.wrapping_add(step0);
-            v1 ^= (((b"warps and blocks"[i0 as usize % 16] as i8) & (0_i8)).wrapping_mul((table[v3 as usize % 4] as i8).wrapping_mul((v2 as i8))) as i64);
-            v1 ^= (if (table[v3 as usize % 4] as u16) < (i0 as u16) { ((items.get(i0 as usize).map_or(1, |x| *x) as u32).max((i0.wrapping_add((49_i8)) as u32)) as i64) } else { (table[v1 as usize % 4] as i64) });
-        }
-    }
-    #[inline(never)] fn tally0(mut x: u64) -> [u128; 19] { let mut all = [0; 19]; while x != 0 { all[x as usize % 19] ^= x as u128; x >>= 11; } all }
-    fn stirred0(mut all: [u128; 19], x: u64) -> [u128; 19] { all.swap(1, x as usize % 19); all[0] ^= 5; all }
-    #[inline(never)] fn wrapped0(all: &[u128; 19], x: u64) -> Option<(u8, [u128; 19])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    #[inline(never)] fn tally1(mut x: u64) -> [u64; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u64; x >>= 11; } all }
-    #[inline(never)] fn stirred1(mut all: [u64; 4], x: u64) -> [u64; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
-    #[inline(never)] fn wrapped1(all: &[u64; 4], x: u64) -> Option<(u8, [u64; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = stirred0(wrapped0(&tally0(b.rotate_left(49)), a.rotate_left(19)).map_or([1; 19], |pair| pair.1), (mixed as u64).rotate_left(10));
-    array0 = array0;
-    let mut array1 = wrapped1(&tally1(a.rotate_left(23)), b.rotate_left(34)).map_or([1; 4], |pair| pair.1);
-    mixed ^= (array0 == array0) as u128;
-    {
-        let mut array2 = stirred1(array1, b.rotate_left(10)).map(|x| x.wrapping_mul(3));
-        array0[a.rotate_left(43) as usize % 19] ^= c.rotate_left(58) as u128;
-        array2[a.rotate_left(5) as usize % 4] ^= b.rotate_left(49) as u64;
-        let mut array3 = stirred0(array0, b.rotate_left(34));
-        for _ in 0..(mixed as u64).rotate_left(39) % 3 {
-            let mut array4 = array3;
-            array2[(mixed as u64).rotate_left(12) as usize % 4] ^= (mixed as u64).rotate_left(62) as u64;
-            let mut array5 = (if a.rotate_left(15) % 2 == 0 { tally0((mixed as u64).rotate_left(35)) } else { [c.rotate_left(46) as u128; 19] });
-            mixed = mixed.rotate_left(9) ^ array2[a.rotate_left(43) as usize % 4] as u128;
-            array2[a.rotate_left(6) as usize % 4] ^= (mixed as u64).rotate_left(9) as u64;
-            mixed = mixed.rotate_left(9) ^ array4[b.rotate_left(5) as usize % 19] as u128;
-            mixed = mixed.rotate_left(9) ^ array5[a.rotate_left(41) as usize % 19] as u128;
-        }
-        array2[c.rotate_left(9) as usize % 4] ^= (mixed as u64).rotate_left(2) as u64;
-        let mut array4 = wrapped0(&array3, b.rotate_left(21)).map_or([1; 19], |pair| pair.1);
-        for _ in 0..c.rotate_left(20) % 3 {
-            let mut array5 = [a.rotate_left(19) as u128; 19];
-            mixed ^= (array5 == array3) as u128;
-            array4[b.rotate_left(39) as usize % 19] ^= c.rotate_left(3) as u128;
-            mixed = mixed.rotate_left(9) ^ array5[(mixed as u64).rotate_left(23) as usize % 19] as u128;
-        }
-        mixed = mixed.rotate_left(9) ^ array2[(mixed as u64).rotate_left(25) as usize % 4] as u128;
-        mixed = mixed.rotate_left(9) ^ array3[a.rotate_left(21) as usize % 19] as u128;
-        mixed = mixed.rotate_left(9) ^ array4[a.rotate_left(11) as usize % 19] as u128;
-    }
-    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(33) as usize % 19] as u128;
-    mixed = mixed.rotate_left(9) ^ array1[(mixed as u64).rotate_left(59) as usize % 4] as u128;
+    v1 = (helper((table[v1 as usize % 4] as i128), (v3 as i64), (v3 as i16), (v1 as u16), ) as i64).saturating_sub(((v3 as i64) << 21));
+    fn tally0(mut x: u64) -> [u32; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as u32; x >>= 11; } all }
+    fn stirred0(mut all: [u32; 5], x: u64) -> [u32; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
+    fn wrapped0(all: &[u32; 5], x: u64) -> Option<(u8, [u32; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [u16; 16] { let mut all = [0; 16]; while x != 0 { all[x as usize % 16] ^= x as u16; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [u16; 16], x: u64) -> [u16; 16] { all.swap(1, x as usize % 16); all[0] ^= 5; all }
+    fn wrapped1(all: &[u16; 16], x: u64) -> Option<(u8, [u16; 16])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = stirred1(stirred1(tally1(a.rotate_left(62)), a.rotate_left(61)), (mixed as u64).rotate_left(43));
+    array0.copy_within(..2, c.rotate_left(28) as usize % 15);
+    array0.copy_within(..2, a.rotate_left(50) as usize % 15);
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(4) as usize % 16] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_4(a: u64, b: u64, c: u64) -> u64 {
     #[inline(never)]
-    fn helper(v0: u32, v1: u16, v2: u64, v3: u32, ) -> i128 { ((v0 as i128).wrapping_sub((v1 as i128)) >> 105) }
+    fn helper(v0: u32, v1: u16, v2: u64, v3: u32, ) -> i128 { ((v0 as i128).wrapping_sub((v1 as i128)).swap_bytes() as i128) }
     let mut v0 = ((b as u128) << 64 | (a) as u128) as u32;
     let mut v1 = ((c as u128) << 64 | (b) as u128) as u16;
     let mut v2 = ((a as u128) << 64 | (c) as u128) as u64;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as u32;
     let mut table = [a, b, c, !a].map(|x| x as i128);
     let mut mixed = 0u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((match (v3 as i128) { x if x == ((v2 as i8).wrapping_sub((16_i8)) as i128) => 524288_i128, x => x }) & 123_i128).wrapping_add(36893488147419103232_i128) as u128 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((((v3 as u32) as u64).wrapping_sub((-107_i8 as u64)) & 8192_u64) as i8).rotate_left(5) as u16) & (0xfff9_u16)) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((v3 as i32) as u64).wrapping_mul(63_u64) as i32).wrapping_sub((((v3 as i32) << 23) as i32)).checked_div(65_i32).unwrap_or(3) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ 120_u128.wrapping_sub(((((v2 as u8) >> 6) as u32).wrapping_add(17_u32) as u128)).wrapping_mul(123_u128).checked_rem((0xffffffffffffffffffffffffffffffff_u128)).unwrap_or(3).wrapping_add(158456325028528675187087900672_u128) as u128 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ 123_u64.wrapping_sub((v2 as u64).rotate_left(59)).wrapping_mul((0x4000000000000000_u64)) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((match ((v0 as i16) << 10) { x if x < (-99_i8 as i16) => 1_i16, x => x }).saturating_sub((-32768_i16)) as u16) ^ 2_u16) as f64 as u8).saturating_sub(((match ((v0 as i128) as f64 as u64) { x if x == 4503599627370496_u64 => (-11_i8 as u64), x => x }) as u8)) as u8 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((match ((((v0 as i16) as i16).saturating_add(65_i16) as u64) << 3).wrapping_sub(92_u64) { x if x > 112_u64 => 2_u64, x => x }) as f64 as i64) ^ 46_i64) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((524287_u64.wrapping_sub(((((v1 as i32) as u64) ^ 57_u64).abs_diff((-20_i8 as u64)) as u64)).min(((((v3 as i16) as i32) >> 12) as u64)) as u64).rotate_left(18) << 19) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((match ((v0 as i8) << 4).checked_rem(3_i8).unwrap_or(3) { x if x < 2_i8 => (65_i8), x => x }) as i16) >> 6) >> 6) as f64 as i8).rotate_left(5) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v3 as u32) as u128).wrapping_add(536870912_u128) as i8).checked_div((2_i8)).unwrap_or(3) as i32).wrapping_sub((((v3 as i32) << 23) as i32)) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((match (((v0 as u128) >> 34) as i32) { x if x < ((match ((v0 as u32) as u128) { x if x > 4294967295_u128 => (0xffffffffffffffff0000000000000001_u128), x => x }) as i32) => 127_i32, x => x }) << 24) as i16).wrapping_neg().wrapping_neg() as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (((v3 as i16) & 7_i16) << 10) { x if x < (-99_i8 as i16) => 1_i16, x => x }).saturating_sub((-32768_i16)) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v3 as u32) as i16).wrapping_add(5_i16) as i16).saturating_sub(((match (v2 as u8) { x if x == 32_u8 => (-11_i8 as u8), x => x }) as i16)) | 3_i16).wrapping_sub((30_u8.wrapping_sub((v1 as u8)) as i16)) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((match (v0 as u8).wrapping_sub(92_u8) { x if x > 112_u8 => 2_u8, x => x }) as f64 as i64) ^ 46_i64) ^ 16777216_i64) as i32).rotate_left(30) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((match ((v0 as i128) >> 38).wrapping_abs() { x if x > 162259276829213363391578010288128_i128 => 562949953421311_i128, x => x }) >> 89) as u128 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((match (((v1 as i32) as u32) << 9) { x if x == (((v3 as i64) as i32).wrapping_sub(8_i32) as u32) => 15_u32, x => x }) as u16).wrapping_sub(104_u16) as i128).wrapping_add((-114096682639989086463370462420583457622_i128)).rotate_left(122).wrapping_sub(19342813113834066795298816_i128) as u128 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v2 as i8, -1_i8 as i8);
-    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    let (mut at, stride) = (v2 as i64, 1_i8 as i64);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    at = at.wrapping_add(stride);
+    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i128], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..9 + c as usize % 1];
-    v3 = ((v1 as i16).checked_add((v3 as i16)).unwrap_or((v0 as i16)).checked_rem((v2 as i16)).unwrap_or((v1 as i16)) as u32);
-    'l0: for i0 in (items.len() / 2..=items.len() - 2).step_by(2) {
-        'l1: for i1 in (i0..=items.len() - 2).step_by(2) {
-            if ((-127_i8).wrapping_sub((items[i1 + 1] as i8)) as i8) != (items[i1 + 1] as i8) { continue 'l1; }
-        }
-        'l1: for i1 in (i0..=items.len() - 2).rev() {
-            v1 ^= (((v0 as u16) | (v1 as u16)) | (items[i1 + 1] as u16));
-            table[v2 as usize % 4] = (((i1 as u64).checked_add((v2 as u64)).unwrap_or((0xffffffffffffffff_u64)) as u16).saturating_mul((table[v2 as usize % 4] as u16).wrapping_shr((v0 as u16) as u32)) as i128);
-        }
-    }
-    let (mut next0, step0, mut fuel0) = ((v3 as u32 % 7) as i64, -2_i8 as i64, 2_u32);
-    let end0 = next0.wrapping_add(step0.wrapping_mul(3_i64));
-    'l0: while next0 != end0 {
+    let items = &mut cells[..(c as usize).clamp(8, 11)];
+    v3 = 'value: {
+        let Some(x) = v3.checked_mul(((v0 as u32) << 2)) else { break 'value (0x25421837_u32) };
+        x ^ v3
+    };
+    let (mut next0, step0, mut fuel0) = ((v1 as u32 % 7) as u64, -1_i8 as u64, (v1 as u32 % 7) as u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul(2_u64));
+    'l0: while next0 > end0 {
+        if fuel0 == 0 { break; }
+        fuel0 -= 1;
         let i0 = next0;
         next0 = next0.wrapping_add(step0);
-        v1 ^= ((i0 as u16).min((items.get(i0 as usize).map_or(1, |x| *x) as u16)).overflowing_add((0x0_u16).min((RAMP.get((i0 as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u16))).1 as u16);
-        v0 ^= (b"warps and blocks"[i0 as usize % 16] as u32).wrapping_sub((v1 as u32)).checked_rem((v1 as u32)).unwrap_or((RAMP.get((i0 as isize).wrapping_sub(i64::MIN as isize) as usize).map_or(1, |x| *x) as u32));
+        v3 = (table[v3 as usize % 4] as u32).rotate_left((v0 as u32) as u32).min((i0.wrapping_add((0xffffffff00000001_u64)) as u32).wrapping_sub((v2 as u32)));
     }
-    v0 = (if (v3 as u16) > (v3 as u16) { (if (v1 as u8) == (0x10_u8) { (v2 as u32) } else { (v1 as u32) }) } else { (table[v1 as usize % 4] as u32) });
-    fn tally0(mut x: u64) -> [i64; 8] { let mut all = [0; 8]; while x != 0 { all[x as usize % 8] ^= x as i64; x >>= 11; } all }
-    #[inline(never)] fn stirred0(mut all: [i64; 8], x: u64) -> [i64; 8] { all.swap(1, x as usize % 8); all[0] ^= 5; all }
-    fn wrapped0(all: &[i64; 8], x: u64) -> Option<(u8, [i64; 8])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    #[inline(never)] fn tally1(mut x: u64) -> [i64; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as i64; x >>= 11; } all }
-    fn stirred1(mut all: [i64; 4], x: u64) -> [i64; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
-    fn wrapped1(all: &[i64; 4], x: u64) -> Option<(u8, [i64; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = wrapped1(&tally1((mixed as u64).rotate_left(21)), (mixed as u64).rotate_left(42)).map_or([1; 4], |pair| pair.1);
-    mixed ^= (array0 == tally1(c.rotate_left(43))) as u128;
-    let mut array1 = stirred0(tally0(c.rotate_left(27)), a.rotate_left(24)).map(|x| x.wrapping_mul(3));
-    mixed ^= (array0 == array0) as u128;
-    mixed = mixed.rotate_left(9) ^ array1[c.rotate_left(60) as usize % 8] as u128;
-    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(13) as usize % 4] as u128;
-    mixed = mixed.rotate_left(9) ^ array1[c.rotate_left(3) as usize % 8] as u128;
+    if (helper((table[v1 as usize % 4] as u32), (0xf0b0_u16), (0xc266d04a2df4dcce_u64), (v2 as u32), ) as i32) == (v0 as i32) {
+        'l0: for i0 in ((v1 as i64)..(v1 as i64).saturating_add((v1 as u32 % 7) as i64)).rev().step_by(3) {
+            if ((items.get(i0 as usize).map_or(1, |x| *x) as i64) << 48) > (-9223372036854775807_i64) { continue 'l0; }
+            let value = ((i0 as i128).checked_ilog2().unwrap_or(77) as i128);
+            if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
+        }
+        'l0: for i0 in (1..=items.len() - 2) {
+            v0 = (i0 as u32).checked_rem((i0 as u32)).unwrap_or((0x7fffffff_u32)).wrapping_sub((v0 as u32));
+            if (items[i0 + 1] as i32).wrapping_sub((items[i0..].len() as i32)) >= (v1 as i32) { break 'l0; }
+        }
+    } else {
+        if ((v1 as u64) & (0x8000000000000000_u64)) > (0x8000000000000000_u64) {
+            v3 ^= ((table[v3 as usize % 4] as u32).wrapping_add((v1 as u32)) ^ (v2 as u32).wrapping_add((v2 as u32)));
+        } else {
+            v3 = (((v1 as u16).saturating_mul((v3 as u16)) as u32) ^ ((v2 as u32).overflowing_mul((0x1_u32)).1 as u32));
+        }
+    }
+    v1 ^= ((v3 as u16).wrapping_neg() as u16).checked_sub((0x1_u16)).unwrap_or((0x8f00_u16));
+    fn tally0(mut x: u64) -> [i32; 2] { let mut all = [0; 2]; while x != 0 { all[x as usize % 2] ^= x as i32; x >>= 11; } all }
+    fn stirred0(mut all: [i32; 2], x: u64) -> [i32; 2] { all.swap(1, x as usize % 2); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped0(all: &[i32; 2], x: u64) -> Option<(u8, [i32; 2])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    #[inline(never)] fn tally1(mut x: u64) -> [u128; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as u128; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [u128; 5], x: u64) -> [u128; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
+    fn wrapped1(all: &[u128; 5], x: u64) -> Option<(u8, [u128; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = wrapped1(&stirred1(tally1((mixed as u64).rotate_left(6)), c.rotate_left(1)), c.rotate_left(32)).map_or([1; 5], |pair| pair.1);
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(15) as usize % 5] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_5(a: u64, b: u64, c: u64) -> u64 {
     #[inline(never)]
-    fn helper(v0: i32, v1: u32, v2: i32, v3: u128, ) -> i16 { (((((v2 as u16) >> 14) as u16) as i32).wrapping_sub((v3 as i32)) as i16) }
+    fn helper(v0: i32, v1: u32, v2: i32, v3: u128, ) -> i16 { ((if (v2 as i32) < (65536_i32) { (v0 as i16) } else { (v3 as i16) }).cmp(&(v3 as i16)) as i16) }
     let mut v0 = ((b as u128) << 64 | (a) as u128) as i32;
     let mut v1 = ((c as u128) << 64 | (b) as u128) as u32;
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i32;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as u128;
     let mut table = [a, b, c, !a].map(|x| x as i16);
     let mut mixed = 0u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v3 as i64).rotate_left(28) as i64) >> 11) as u8).wrapping_add((0xf9_u8)) >> 5) as u8 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((v1 as i64).wrapping_mul(8796093022208_i64).wrapping_neg() as i8).wrapping_sub((-16_i8 as i8)).wrapping_sub(29_i8) as u8 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i64) as u16).checked_mul(109_u16).unwrap_or(3).checked_add((-118_i8 as u16)).unwrap_or(3) >> 3) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v0 as i32) as i8) & 127_i8) as u32) << 1).wrapping_sub((0xffffffe0_u32)).wrapping_mul(1048576_u32).checked_rem(((v2 as i8).wrapping_sub((-69_i8 as i8)) as u32)).unwrap_or(3) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((4503599627370496_u64.wrapping_sub(((((((v0 as u8) as i32).wrapping_abs().abs_diff(1024_i32) as i32) as i64) ^ 68_i64) as u64)) as f64 as u16).wrapping_add(512_u16) ^ 64_u16) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (match (((((v1 as i64).checked_add(((v2 as u8).saturating_add(1_u8) as i64)).unwrap_or(3) as u16).wrapping_mul((-69_i8 as u16)) >> 3) as f64 as i32) ^ (-111_i8 as i32)) { x if x > 524287_i32 => (-89_i8 as i32), x => x }).wrapping_add(125_i32) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((v2 as i16) as i16).wrapping_sub(((v3 as u16).min((0x44a4_u16)) as i16)).wrapping_mul((64_i16)).wrapping_sub((((v0 as u64) & 511_u64) as i16)) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((0xa9_u8).wrapping_sub((v2 as u8)) as u8).wrapping_sub((((v3 as u8) & 94_u8) >> 4)) as u16).wrapping_sub(4095_u16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v2 as u32).checked_rem((0x24ab8398_u32)).unwrap_or(3) as f64 as u16).checked_mul((0xff00_u16)).unwrap_or(3).rotate_left(7) as i64) >> 11) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as i64) as u128).max(53_u128) ^ 19342813113834066795298815_u128) << 87) as i32).wrapping_abs() as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((v0 as i8).wrapping_mul(12_i8) as u8).wrapping_sub(((v2 as i8).rotate_left(6) as u8)).checked_mul((-82_i8 as u8)).unwrap_or(3).saturating_sub(64_u8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v0 as i8).wrapping_add(15_i8) << 3).abs_diff(1_i8) as i8).wrapping_mul(64_i8) as u32) << 8) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v1 as i16).wrapping_sub(10_i16) | 2_i16) as f64 as i32).wrapping_sub(16_i32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((v3 as i128).wrapping_mul(101_i128).wrapping_mul(23_i128) as u16) >> 13).wrapping_sub(1_u16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (v0 as i16).wrapping_add(16_i16).wrapping_add((-39_i8 as i16)).saturating_add(71_i16).wrapping_neg().wrapping_add(37_i16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((v1 as i8).wrapping_neg() as i64) >> 13).max((-4294967296_i64)) as u64).abs_diff(((v1 as u8).wrapping_add((-31_i8 as u8)) as u64)) as u64) as u64 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (i32::MIN + 3_i32, (v1 as u32 % 7) as i32);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (i8::MIN + (v1 as u32 % 7) as i8, 1_i8 as i8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
-    at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub(i32::MIN as isize) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i16], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..5 + c as usize % 5];
-    v2 ^= ((table[v1 as usize % 4] as i32) >> 2).min((v2 as i32));
-    v1 ^= (((0x7fffffff_u32).overflowing_mul((v2 as u32)).1 as u32) << 15);
-    let (mut next0, step0, mut fuel0) = ((v2 as u32 % 7) as u64, -1_i8 as u64, 2_u32);
-    let end0 = next0.wrapping_add(step0.wrapping_mul((v1 as u32 % 7) as u64));
-    'l0: while next0 != end0 {
-        let i0 = next0;
-        next0 = next0.wrapping_add(step0);
-        let value = (if (v2 as u8) < (i0 as u8) { (v3 as i16) } else { (b"warps and blocks"[i0 as usize % 16] as i16) });
-        if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
-    }
-    let (mut next0, step0, mut fuel0) = ((v3 as u32 % 7) as i128, -1_i8 as i128, (v1 as u32 % 7) as u32);
-    let end0 = next0.wrapping_add(step0.wrapping_mul((v3 as u32 % 7) as i128));
-    'l0: while next0 < end0 {
-        if fuel0 == 0 { break; }
-        fuel0 -= 1;
-        let i0 = next0;
-        next0 = next0.wrapping_add(step0);
-        match v2 as u8 % 7 {
-            0 => {
-                if v0 as u8 % 8 == 3 { return v1 as u64; }
-            }
-            1 | 5 => {
-                let value = (if (table[v3 as usize % 4] as u64) != (i0 as u64) { (v3 as i16) } else { (v1 as i16) });
-                if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
-            }
-            2..=3 => {
-                v0 = ((items.get(i0 as usize).map_or(1, |x| *x) as i32).min((65535_i32)).wrapping_neg() as i32);
-            }
-            _ => {
-                v1 ^= ((0x0_u32).max((v1 as u32)) >> 5);
-            }
+    let items = &mut cells[..3 + c as usize % 16];
+    'l0: for i0 in (1..items.len() - 1).rev() {
+        'l1: for i1 in (i0..=items.len() - 2).rev() {
+            v1 ^= ((items[i0] as u32) ^ (v3 as u32)).wrapping_sub((b"warps and blocks"[i0 as usize % 16] as u32));
         }
-        v0 ^= (if (i0.wrapping_add((-70043691669279472042593403038101063043_i128)) as u32) <= (b"warps and blocks"[i0 as usize % 16] as u32) { (64_i32) } else { (v0 as i32) }).wrapping_shr((v2 as i32).saturating_mul((-2_i32)) as u32);
     }
-    fn tally0(mut x: u64) -> [u32; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as u32; x >>= 11; } all }
-    fn stirred0(mut all: [u32; 4], x: u64) -> [u32; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
-    fn wrapped0(all: &[u32; 4], x: u64) -> Option<(u8, [u32; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    #[inline(never)] fn tally1(mut x: u64) -> [i16; 8] { let mut all = [0; 8]; while x != 0 { all[x as usize % 8] ^= x as i16; x >>= 11; } all }
-    #[inline(never)] fn stirred1(mut all: [i16; 8], x: u64) -> [i16; 8] { all.swap(1, x as usize % 8); all[0] ^= 5; all }
-    #[inline(never)] fn wrapped1(all: &[i16; 8], x: u64) -> Option<(u8, [i16; 8])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = (if b.rotate_left(35) % 2 == 0 { wrapped0(&tally0(a.rotate_left(23)), (mixed as u64).rotate_left(30)).map_or([1; 4], |pair| pair.1) } else { tally0(c.rotate_left(26)) });
-    array0[c.rotate_left(9) as usize % 4] ^= b.rotate_left(2) as u32;
-    array0 = array0;
-    let mut array1 = [b.rotate_left(23) as u32; 4].map(|x| x.wrapping_mul(3));
-    array1[(mixed as u64).rotate_left(37) as usize % 4..].fill(b.rotate_left(7) as u32);
-    let mut array2 = stirred0(array0, (mixed as u64).rotate_left(27));
-    let mut array3 = [c.rotate_left(6) as i16; 8];
-    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(59) as usize % 4] as u128;
-    mixed = mixed.rotate_left(9) ^ array1[b.rotate_left(37) as usize % 4] as u128;
-    mixed = mixed.rotate_left(9) ^ array2[b.rotate_left(28) as usize % 4] as u128;
-    mixed = mixed.rotate_left(9) ^ array3[a.rotate_left(25) as usize % 8] as u128;
+    table[v1 as usize % 4] = (v1 as i16).wrapping_add((table[v0 as usize % 4] as i16)).rotate_right((v3 as i16).wrapping_mul((v0 as i16)) as u32);
+    v1 = (((v1 as u32) ^ (v2 as u32)).wrapping_shr(((0x8e161dc3_u32) >> 5) as u32) as u32);
+    v1 ^= (table[v2 as usize % 4] as u32).saturating_mul((0x75ad6a12_u32)).rotate_right((v1 as u32) as u32);
+    #[inline(never)] fn tally0(mut x: u64) -> [i32; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as i32; x >>= 11; } all }
+    #[inline(never)] fn stirred0(mut all: [i32; 4], x: u64) -> [i32; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    fn wrapped0(all: &[i32; 4], x: u64) -> Option<(u8, [i32; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    #[inline(never)] fn tally1(mut x: u64) -> [u32; 16] { let mut all = [0; 16]; while x != 0 { all[x as usize % 16] ^= x as u32; x >>= 11; } all }
+    fn stirred1(mut all: [u32; 16], x: u64) -> [u32; 16] { all.swap(1, x as usize % 16); all[0] ^= 5; all }
+    fn wrapped1(all: &[u32; 16], x: u64) -> Option<(u8, [u32; 16])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = stirred1((if c.rotate_left(38) % 2 == 0 { tally1((mixed as u64).rotate_left(25)) } else { [a.rotate_left(3) as u32; 16] }), (mixed as u64).rotate_left(8));
+    array0.copy_within(..2, c.rotate_left(7) as usize % 15);
+    mixed ^= (array0 == array0) as u128;
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(60) as usize % 16] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_6(a: u64, b: u64, c: u64) -> u64 {
     #[inline(always)]
-    fn helper(v0: u16, v1: u8, v2: i128, v3: u16, ) -> i64 { ((v1 as i64) ^ (-4611686018427387904_i64)).checked_rem((v0 as i64).checked_rem((-32_i64)).unwrap_or((v1 as i64))).unwrap_or((v1 as i64)) }
+    fn helper(v0: u16, v1: u8, v2: i128, v3: u16, ) -> i64 { (((v1 as i64) ^ (-4611686018427387904_i64)).overflowing_mul((v0 as i64).checked_rem((-32_i64)).unwrap_or((v1 as i64))).1 as i64) }
     let mut v0 = ((b as u128) << 64 | (a) as u128) as u16;
     let mut v1 = ((c as u128) << 64 | (b) as u128) as u8;
     let mut v2 = ((a as u128) << 64 | (c) as u128) as i128;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as u16;
     let mut table = [a, b, c, !a].map(|x| x as i64);
     let mut mixed = 0u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((v0 as i8).abs_diff(43_i8) as i8) as f64 as u16) >> 8).wrapping_mul((-91_i8 as u16)) as u16 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v2 as i32) as f64 as u128) << 6).wrapping_sub(125_u128) as i128).abs_diff((-10_i8 as i128)) as i128).wrapping_mul(89_i128) as u128 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((((v0 as i64) as i64) | (-2_i64)).wrapping_add(137438953471_i64) as i64) & (-1_i64)) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((v1 as i32) as u32).saturating_sub(13_u32) as u8).wrapping_sub((v3 as u8).max((-30_i8 as u8))).abs_diff((0xfe_u8)) as u8).wrapping_add(((v1 as i16).wrapping_sub((-116_i8 as i16)) as u8)).wrapping_mul(((v2 as i128).min(124_i128) as u8)).checked_mul((((v1 as u8) << 1) as u8)).unwrap_or(3) as u8 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((19_u8.wrapping_sub((((v0 as u8).abs_diff(16_u8) as u8) & (-97_i8 as u8))) as u32) | (0x0_u32)) & (0xffff0000_u32)) as u32 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((match ((((v0 as u8) as i32).checked_add(103_i32).unwrap_or(3) as u128).wrapping_sub(((((v1 as u32) as i32) >> 21) as u128)) | 166153499473114484112975882535043071_u128) { x if x == 123_u128 => 32_u128, x => x }) >> 16) as u128 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((match ((match (((((v1 as i32) as u32) >> 31) & 15_u32) as i8) { x if x == 67_i8 => 79_i8, x => x }) as i64) { x if x > 94_i64 => 34359738367_i64, x => x }) >> 38) as u64 as u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ (((v0 as i8) as i64).wrapping_mul(549755813887_i64).checked_add((-110_i8 as i64)).unwrap_or(3).rotate_left(36).min(2251799813685248_i64) >> 41).wrapping_add(127_i64) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((((((v0 as u64) as i8).abs_diff(43_i8) as i8) as f64 as u16) >> 8).wrapping_mul((-91_i8 as u16)) as u128).wrapping_add((0xfffffffffffffffffffffffffffffff9_u128)) >> 44) as i32).abs_diff(((v3 as i64).wrapping_mul(89_i64) as i32)) as i32) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ 74_u8.wrapping_sub((((v2 as i8) >> 2) as u8)).wrapping_mul(29_u8) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((match ((v0 as u64).wrapping_sub((0x7f_u64)) as u8) { x if x == 9_u8 => (-118_i8 as u8), x => x }).abs_diff((0xfe_u8)) as u8).wrapping_add(((v1 as i16).wrapping_sub((-116_i8 as i16)) as u8)).wrapping_mul(((v2 as i128).min(124_i128) as u8)) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((((((v0 as u8) as u32).abs_diff(((((v0 as u8) as i64) >> 33) as u32)) as u32) >> 24) as i32) | 119_i32) | (0_i32)) & (-65536_i32)).checked_add((((v0 as i128).abs_diff((-7_i128)) as i128) as i32)).unwrap_or(3) as u32 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v3 as u128) as u32).rotate_left(31).wrapping_mul(1048576_u32) as i64) >> 47).wrapping_add(125_i64) as u64 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((match (((v2 as u64) as u32).saturating_add((-57_i8 as u32)) as i64) { x if x > (7413935013110533732_i64) => 68719476735_i64, x => x }) << 22) as i8).max((((v2 as u16) << 2) as i8)) as u8 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (match (31_u32.wrapping_sub(((v2 as i16) as u32)) as u16) { x if x > 8191_u16 => 511_u16, x => x }).wrapping_sub(14_u16).wrapping_add(7_u16).checked_add((-110_i8 as u16)).unwrap_or(3).rotate_left(9) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ ((((v1 as u64).abs_diff(1_u64) as u64) as u8).wrapping_sub((((v2 as i64) as u8).rotate_left(4) as u8)).checked_add(((((v2 as u8) as u32) | 92_u32) as u8)).unwrap_or(3) << 5).rotate_left(1) as u8 as u128;
     static RAMP: [u8; 256] = { let (mut ramp, mut i) = ([0; 256], 0); while i < 256 { ramp[i] = (i * 37 + 11) as u8; i += 1; } ramp };
-    let (mut at, stride) = (v2 as u32, 4_u32);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    let (mut at, stride) = (v3 as i8, 5_i8 as i8);
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
-    at = at.wrapping_add(stride);
-    mixed = mixed.rotate_left(8) ^ RAMP.get((at as isize).wrapping_sub((u32::MAX as isize).wrapping_sub(255)) as usize).map_or(1, |x| *x) as u128;
+    mixed = mixed.rotate_left(8) ^ RAMP[(at as isize - i8::MIN as isize) as usize] as u128;
     at = at.wrapping_add(stride);
     #[inline(never)]
     fn fill(cells: &mut [i64], x: u64) { cells.iter_mut().fold(x, |x, cell| { *cell = (x >> 9) as _; x.rotate_left(13).wrapping_mul(5) }); }
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
-    let items = &mut cells[..6 + c as usize % 13];
-    v2 = (((v0 as i8).wrapping_add((v3 as i8)).wrapping_shl((2_i8).min((15_i8)) as u32) as u16) as i128);
-    v1 ^= (((v2 as u8) << 7).leading_zeros() as u8);
-    v1 = (if (v1 as u32) == (0x43ef9c25_u32) { ((v1 as u8) << 0) } else { (v0 as u8).wrapping_shl((v3 as u8) as u32) });
-    'l0: for i0 in (0..items.len() - 1) {
-        if (items[i0] as u32).saturating_mul((table[v1 as usize % 4] as u32)) < (0xffffff81_u32) {
-            v0 = ((0xb3e8_u16).overflowing_sub((v3 as u16)).1 as u16).checked_sub((items[i0..].len() as u16).wrapping_sub((v3 as u16))).unwrap_or((0x8001_u16));
-            v0 ^= ((i0 as i64).wrapping_shr((v0 as i64) as u32).saturating_add((-4611686018427387904_i64).rotate_left((items[i0 + 1] as i64) as u32)) as u16);
-        } else {
-            if ((i0 as i128) << 6) > (b"warps and blocks"[i0 as usize % 16] as i128) { continue 'l0; }
-        }
-        table[v0 as usize % 4] = ((items[i0 + 1] as i64) << 47).min((if (v2 as u128) == (table[v3 as usize % 4] as u128) { (-32_i64) } else { (v0 as i64) }));
+    let items = &mut cells[..4 + c as usize % 13];
+    v2 = ((table[v1 as usize % 4] as i128).count_ones() as i128).wrapping_add((v3 as i128));
+    let (mut next0, step0, mut fuel0) = ((v0 as i32), 3_i8 as i32, (v0 as u32 % 7) as u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul((v3 as u32 % 7) as i32));
+    'l0: while next0 > end0 {
+        if fuel0 == 0 { break; }
+        fuel0 -= 1;
+        let i0 = next0;
+        next0 = next0.wrapping_add(step0);
+        v2 ^= ((113005136239231439280560727232364796291_i128).checked_div((i0.wrapping_add((-32_i32)) as i128)).unwrap_or((85070591730234615865843651857942052864_i128)) >> 111);
     }
-    fn tally0(mut x: u64) -> [i32; 16] { let mut all = [0; 16]; while x != 0 { all[x as usize % 16] ^= x as i32; x >>= 11; } all }
-    fn stirred0(mut all: [i32; 16], x: u64) -> [i32; 16] { all.swap(1, x as usize % 16); all[0] ^= 5; all }
-    #[inline(never)] fn wrapped0(all: &[i32; 16], x: u64) -> Option<(u8, [i32; 16])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    #[inline(never)] fn tally1(mut x: u64) -> [u8; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as u8; x >>= 11; } all }
-    #[inline(never)] fn stirred1(mut all: [u8; 3], x: u64) -> [u8; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
-    fn wrapped1(all: &[u8; 3], x: u64) -> Option<(u8, [u8; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = (if c.rotate_left(27) % 2 == 0 { [c.rotate_left(26) as u8; 3] } else { tally1(b.rotate_left(14)) });
-    mixed = mixed.rotate_left(9) ^ array0[b.rotate_left(13) as usize % 3] as u128;
+    v1 = (if (0xb3_u8) > (v3 as u8) { (v3 as u8).saturating_add((0xc2_u8)) } else { (0x1_u8) });
+    v3 = ((((v3 as u64).overflowing_add((v1 as u64)).1 as u64).count_ones() as u64) as u16);
+    fn tally0(mut x: u64) -> [i64; 3] { let mut all = [0; 3]; while x != 0 { all[x as usize % 3] ^= x as i64; x >>= 11; } all }
+    fn stirred0(mut all: [i64; 3], x: u64) -> [i64; 3] { all.swap(1, x as usize % 3); all[0] ^= 5; all }
+    fn wrapped0(all: &[i64; 3], x: u64) -> Option<(u8, [i64; 3])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [u32; 5] { let mut all = [0; 5]; while x != 0 { all[x as usize % 5] ^= x as u32; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [u32; 5], x: u64) -> [u32; 5] { all.swap(1, x as usize % 5); all[0] ^= 5; all }
+    fn wrapped1(all: &[u32; 5], x: u64) -> Option<(u8, [u32; 5])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = tally1((mixed as u64).rotate_left(50));
+    array0[a.rotate_left(40) as usize % 5] ^= a.rotate_left(35) as u32;
+    array0[b.rotate_left(4) as usize % 5] ^= a.rotate_left(41) as u32;
+    let mut array1 = tally0((mixed as u64).rotate_left(14));
+    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(27) as usize % 5] as u128;
+    mixed = mixed.rotate_left(9) ^ array1[a.rotate_left(41) as usize % 3] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
 
 pub fn program_7(a: u64, b: u64, c: u64) -> u64 {
     #[inline(never)]
-    fn helper(v0: i32, v1: u32, v2: u128, v3: i8, ) -> i16 { ((0_i16).saturating_sub((1_i16)) | ((20724_i16).swap_bytes() as i16)) }
+    fn helper(v0: i32, v1: u32, v2: u128, v3: i8, ) -> i16 { (if (v2 as u32) <= (v0 as u32) { (0_i16).checked_div((1_i16)).unwrap_or((20724_i16)) } else { (v0 as i16) }) }
     let mut v0 = ((b as u128) << 64 | (a) as u128) as i32;
     let mut v1 = ((c as u128) << 64 | (b) as u128) as u32;
     let mut v2 = ((a as u128) << 64 | (c) as u128) as u128;
     let mut v3 = ((a as u128) << 64 | (a >> 7) as u128) as i8;
     let mut table = [a, b, c, !a].map(|x| x as i16);
     let mut mixed = 0u128;
-    mixed = (mixed << 1 | mixed >> 127) ^ ((((v2 as i16) >> 6).wrapping_sub(63_i16) as i8).wrapping_mul((-27_i8 as i8)) as u16).wrapping_add((((v1 as u64) as i64).wrapping_abs() as u16)).wrapping_mul(4096_u16) as u16 as u128;
+    mixed = (mixed << 1 | mixed >> 127) ^ (((((((v3 as u64) as i32) << 20).wrapping_mul(115_i32) & 21_i32) as i128) ^ (18527822217136969896399513979040385306_i128)) as u8).wrapping_mul((-57_i8 as u8)) as u8 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ (((((v0 as i8) ^ 105_i8) >> 3) as u64) & 1152921504606846975_u64).wrapping_sub((-29_i8 as u64)) as u64 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ ((v1 as i128).wrapping_sub((((v0 as u32) >> 20) as i128)) << 18).rotate_left(49) as u128 as u128;
     mixed = (mixed << 1 | mixed >> 127) ^ ((((((v0 as u128) << 82) as u32).wrapping_mul(51_u32) as i16).abs_diff(8191_i16) as i16) as i16).wrapping_sub(108_i16) as u16 as u128;
@@ -550,54 +513,28 @@ pub fn program_7(a: u64, b: u64, c: u64) -> u64 {
     let mut cells = [0; 24];
     fill(&mut cells, a ^ !b);
     let items = &mut cells[..9 + c as usize % 7];
-    v3 = (helper((v1 as i32), (v1 as u32), (v3 as u128), (v1 as i8), ) as i8);
-    v1 = ((0xfffffffe_u32).max((v2 as u32)) >> 22);
-    match v1 as u8 % 7 {
-        0 => {
-            v0 ^= ((v0 as i32).wrapping_neg() as i32).wrapping_mul(((65536_i32) >> 7));
-        }
-        1 | 5 => {
-            v0 ^= ((v0 as i32).wrapping_shl((v2 as i32) as u32).reverse_bits() as i32);
-        }
-        2..=3 => {
-            table[v0 as usize % 4] = ((helper((-65535_i32), (v0 as u32), (table[v2 as usize % 4] as u128), (v0 as i8), ) as u8).wrapping_mul((v2 as u8)) as i16);
-        }
-        _ => {
-            v3 = (v3 as i8).wrapping_add((v0 as i8)).saturating_mul((58_i8));
-        }
+    v3 = ((((v1 as i128).overflowing_add((v3 as i128)).1 as i128).reverse_bits() as i128) as i8);
+    v0 ^= ((v1 as i32).checked_div((v0 as i32)).unwrap_or((v2 as i32)) & (if (v0 as i32) > (v2 as i32) { (v1 as i32) } else { (v2 as i32) }));
+    v1 ^= ((v3 as u32).wrapping_mul((0x10000_u32)).checked_ilog2().unwrap_or(77) as u32);
+    let (mut next0, step0, mut fuel0) = ((-115_i8), 1_i8 as i8, (v3 as u32 % 7) as u32);
+    let end0 = next0.wrapping_add(step0.wrapping_mul(2_i8));
+    'l0: while next0 >= end0 {
+        if fuel0 == 0 { break; }
+        fuel0 -= 1;
+        let i0 = next0;
+        next0 = next0.wrapping_add(step0);
+        table[v1 as usize % 4] = ((helper((v0 as i32), (RAMP[(i0 as isize - i8::MIN as isize) as usize] as u32), (v0 as u128), (9_i8), ) as i8) as i16);
     }
-    'l0: for i0 in ((0x215ef85_u32)..=(0x215ef85_u32).saturating_add((v1 as u32 % 7) as u32)) {
-        v3 ^= (((v1 as i8) ^ (v1 as i8)) << 4);
-        match v3 as u8 % 7 {
-            0 => {
-                if v0 as u8 % 8 == 3 { return v0 as u64; }
-            }
-            1 | 5 => {
-                v3 = ((i0 as i8).wrapping_add((0_i8)).overflowing_sub((table[v2 as usize % 4] as i8)).1 as i8);
-            }
-            2..=3 => {
-                v0 ^= ((v0 as i32).wrapping_sub((-2147483647_i32)) >> 7);
-            }
-            _ => {
-                let value = (table[v2 as usize % 4] as i16).max((i0 as i16));
-                if let Some(x) = items.get_mut(i0 as usize) { *x ^= value; }
-            }
-        }
-    }
-    fn tally0(mut x: u64) -> [u32; 8] { let mut all = [0; 8]; while x != 0 { all[x as usize % 8] ^= x as u32; x >>= 11; } all }
-    #[inline(never)] fn stirred0(mut all: [u32; 8], x: u64) -> [u32; 8] { all.swap(1, x as usize % 8); all[0] ^= 5; all }
-    fn wrapped0(all: &[u32; 8], x: u64) -> Option<(u8, [u32; 8])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    #[inline(never)] fn tally1(mut x: u64) -> [i64; 2] { let mut all = [0; 2]; while x != 0 { all[x as usize % 2] ^= x as i64; x >>= 11; } all }
-    fn stirred1(mut all: [i64; 2], x: u64) -> [i64; 2] { all.swap(1, x as usize % 2); all[0] ^= 5; all }
-    #[inline(never)] fn wrapped1(all: &[i64; 2], x: u64) -> Option<(u8, [i64; 2])> { (x % 5 > 0).then(|| (x as u8, *all)) }
-    let mut array0 = tally1((mixed as u64).rotate_left(41));
-    let mut array1 = tally1(a.rotate_left(46));
-    array1[(mixed as u64).rotate_left(59) as usize % 2..].fill(b.rotate_left(46) as i64);
-    array1 = (if (mixed as u64).rotate_left(45) % 2 == 0 { array0 } else { tally1(c.rotate_left(19)) });
-    let mut array2 = tally0(b.rotate_left(46));
-    mixed = mixed.rotate_left(9) ^ array0[c.rotate_left(32) as usize % 2] as u128;
-    mixed = mixed.rotate_left(9) ^ array1[b.rotate_left(41) as usize % 2] as u128;
-    mixed = mixed.rotate_left(9) ^ array2[a.rotate_left(25) as usize % 8] as u128;
+    fn tally0(mut x: u64) -> [i8; 4] { let mut all = [0; 4]; while x != 0 { all[x as usize % 4] ^= x as i8; x >>= 11; } all }
+    fn stirred0(mut all: [i8; 4], x: u64) -> [i8; 4] { all.swap(1, x as usize % 4); all[0] ^= 5; all }
+    #[inline(never)] fn wrapped0(all: &[i8; 4], x: u64) -> Option<(u8, [i8; 4])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    fn tally1(mut x: u64) -> [u128; 16] { let mut all = [0; 16]; while x != 0 { all[x as usize % 16] ^= x as u128; x >>= 11; } all }
+    #[inline(never)] fn stirred1(mut all: [u128; 16], x: u64) -> [u128; 16] { all.swap(1, x as usize % 16); all[0] ^= 5; all }
+    fn wrapped1(all: &[u128; 16], x: u64) -> Option<(u8, [u128; 16])> { (x % 5 > 0).then(|| (x as u8, *all)) }
+    let mut array0 = tally0(a.rotate_left(41));
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(25) as usize % 4] as u128;
+    array0[b.rotate_left(35) as usize % 4] ^= b.rotate_left(43) as i8;
+    mixed = mixed.rotate_left(9) ^ array0[a.rotate_left(32) as usize % 4] as u128;
     let all = [v0 as u128, table[0] as u128, v1 as u128, table[1] as u128, v2 as u128, table[2] as u128, v3 as u128, table[3] as u128, ].iter().fold(mixed, |all, x| all.rotate_left(11).wrapping_add(*x));
     items.iter().fold((all ^ (all >> 64).wrapping_mul(3)) as u64, |all, x| all.rotate_left(7) ^ *x as u64)
 }
