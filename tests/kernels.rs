@@ -9,6 +9,17 @@ use warplab_runtime::{Device, Dims, Error, Ptx, Result, test};
 
 const PTX: Ptx = include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
 
+/// A local array stays in registers only if the compiler unrolls each loop that indexes it.
+#[test]
+fn no_kernel_keeps_an_array_in_local_memory() {
+    let kernels = warplab_toolchain::KernelCrate::new(env!("CARGO_MANIFEST_DIR"), "kernels");
+    let modules = kernels.unwrap().fresh().unwrap().unwrap().modules;
+    assert!(!modules.is_empty());
+    for (name, ptx) in modules {
+        assert!(!ptx.contains(".local"), "{name} uses local memory");
+    }
+}
+
 /// Along each axis 0, 1, 3, B-1, B, B+1 and 2B+1, with the other axes all different.
 fn awkward_sizes(axes: usize, block: Dims) -> Vec<Vec<usize>> {
     let along = |axis: usize| {

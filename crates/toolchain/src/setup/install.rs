@@ -61,7 +61,12 @@ pub fn install(work: &Work, toolchain: &Path) -> Result<()> {
     gather_compiler(work, &to)?;
     let sysroot = matching(
         &output(work, "sysroot", GPU).join("deps"),
-        &["libcore-", "liballoc-", "libcompiler_builtins-", "libgpu_float-"],
+        &[
+            "libcore-",
+            "liballoc-",
+            "libcompiler_builtins-",
+            "libgpu_float-",
+        ],
         &[".rlib", ".rmeta"],
     )?;
     work.copy(&sysroot, &to.join("lib/rustlib").join(GPU).join("lib"))?;

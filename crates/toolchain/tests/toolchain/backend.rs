@@ -89,8 +89,21 @@ fn launch_bounds_and_constant_memory_reach_the_ptx() {
     assert_contains(entry(&NOTES, "named"), "ld.const.f32");
     assert_contains(&NOTES, ".visible .const .align 4 .b8 WEIGHTS[16]");
     let error = Project::of("#![no_std]\n#[cuda_std::kernel(compute = 99)]\npub fn k() {}").error();
-    assert_contains(&error, "`compute` must be one of 70, 72, 75, 80, 86, 87, 89, 90, 90a");
+    assert_contains(
+        &error,
+        "`compute` must be one of 70, 72, 75, 80, 86, 87, 89, 90, 90a",
+    );
     assert_contains(&error, "k/src/lib.rs:2");
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn each_compute_capability_is_a_target() {
+    for compute in ["70", "72", "75", "80", "86", "87", "89", "90", "90a"] {
+        let source = format!("#[cuda_std::kernel(compute = {compute})]\npub fn k() {{}}");
+        let ptx = Project::of(&source).build();
+        assert_contains(&ptx, &format!(".target sm_{compute}\n"));
+    }
 }
 
 #[test]

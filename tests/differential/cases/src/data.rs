@@ -1,6 +1,6 @@
 //! Enums with data and with niches, unions, odd layouts and volatile access.
 
-use core::num::{NonZeroU128, NonZeroU8};
+use core::num::{NonZeroU8, NonZeroU128};
 use core::ptr;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

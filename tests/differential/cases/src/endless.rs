@@ -15,11 +15,7 @@ fn hang() -> ! {
 }
 
 fn ping(flag: u32) -> u32 {
-    if flag == 0 {
-        elsewhere::pong(flag)
-    } else {
-        7
-    }
+    if flag == 0 { elsewhere::pong(flag) } else { 7 }
 }
 
 /// A module is compiled apart, so this cycle shows only once they are linked.

@@ -1,9 +1,9 @@
 //! Memory spaces, which a CPU lacks: the suite states what these kernels must give.
 //! Each runs as one block of `THREADS`.
 
-use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU8, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering::Relaxed};
 use cuda_std::{kernel, thread};
-use warplab_device::{shared, Plain, View1, View1Mut};
+use warplab_device::{Plain, View1, View1Mut, shared};
 
 pub const THREADS: u32 = 64;
 

@@ -57,7 +57,10 @@ fn polled(a: u32, b: u32) -> (u32, u32) {
     let mix = async |x: u32| x.rotate_left(5) ^ b;
     let mut future = pin!(async { mix(wait.await).await });
     for polls in 1.. {
-        if let Poll::Ready(value) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        if let Poll::Ready(value) = future
+            .as_mut()
+            .poll(&mut Context::from_waker(Waker::noop()))
+        {
             return (value, polls);
         }
     }

@@ -1,7 +1,7 @@
 //! An asynchronous copy, with its wait in the right place or the wrong one.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{copy, shared, View1Mut, View2};
+use warplab_device::{View1Mut, View2, copy, shared};
 
 #[inline(always)]
 fn first_row<const COMMITS_FIRST: bool>(a: View2<f32>, mut out: View1Mut<f32>) {

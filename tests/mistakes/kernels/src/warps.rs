@@ -1,7 +1,7 @@
 //! Warp operations that some lanes stay away from.
 
 use cuda_std::{kernel, thread};
-use warplab_device::{warp, View1, View1Mut};
+use warplab_device::{View1, View1Mut, warp};
 
 #[kernel]
 pub fn sum_inside_the_guard(a: View1<f32>, mut out: View1Mut<f32>) {

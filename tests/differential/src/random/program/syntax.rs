@@ -35,7 +35,8 @@ impl Writer {
         let checked = format!("{v}.checked_{}({x})", self.pick(&["add", "sub", "mul"]));
         match self.below(5) {
             0 => {
-                let lines = format!("let Some(x) = {checked} else {{ break 'value {y} }};\nx ^ {v}");
+                let lines =
+                    format!("let Some(x) = {checked} else {{ break 'value {y} }};\nx ^ {v}");
                 format!("{v} = 'value: {};\n", braces(&lines))
             }
             1 => format!(
