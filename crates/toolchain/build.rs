@@ -1,4 +1,4 @@
-//! Embeds the recipe, the backend and cuda_std, so that an installed binary needs no checkout.
+//! Embeds the sources of both compilers and of cuda_std, so that an installed binary needs no checkout.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -11,12 +11,13 @@ const LIBRARIES: [(&str, &str); 4] = [
     ("kernel-macros/Cargo.toml", "../kernel-macros/Cargo.toml"),
     ("kernel-macros/src", "../kernel-macros/src"),
 ];
+const STOCK: [(&str, &str); 1] = [("", "stock")];
 const ENDINGS: [&str; 6] = ["cpp", "h", "in", "ll", "rs", "toml"];
 
 fn main() -> io::Result<()> {
     let here = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets this"));
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets this"));
-    for (table, parts) in [("recipe.rs", &RECIPE[..]), ("libraries.rs", &LIBRARIES)] {
+    for (table, parts) in [("recipe.rs", &RECIPE[..]), ("libraries.rs", &LIBRARIES), ("stock.rs", &STOCK)] {
         let mut files = Vec::new();
         for (name, path) in parts {
             println!("cargo::rerun-if-changed={path}");

@@ -27,6 +27,7 @@
     feature(alloc_error_handler, link_llvm_intrinsics, rustc_attrs),
     allow(internal_features)
 )]
+#![cfg_attr(stock_rustc, feature(core_intrinsics))]
 // Upstream's files are kept as they were released.
 #![allow(unexpected_cfgs, unused_attributes)]
 #![allow(clippy::doc_lazy_continuation, clippy::unnecessary_cast)]
@@ -51,6 +52,10 @@ pub mod mem;
 pub mod misc;
 pub mod ptr;
 pub mod shared;
+#[doc(hidden)]
+#[cfg_attr(stock_rustc, path = "site/rustc.rs")]
+#[cfg_attr(not(stock_rustc), path = "site/nvvm.rs")]
+pub mod site;
 pub mod thread;
 pub mod warp;
 

@@ -44,19 +44,8 @@ use crate::gpu_only;
 #[macro_export]
 macro_rules! shared_array {
     ($array_type:ty; $len:expr) => {
-        $crate::shared::array_at::<[$array_type; $len], _>(|| ()) as *mut $array_type
+        $crate::__shared!($array_type; $len;)
     };
-}
-
-/// Room for an `A` in shared memory, one for each `Site`. The backend supplies the body.
-///
-/// `Site` is a closure, whose type differs from place to place, and with the generic arguments there.
-/// Each `const` block in it is an extent, which multiplies the room.
-#[doc(hidden)]
-#[inline(always)]
-#[cfg_attr(target_os = "cuda", rustc_no_mir_inline)]
-pub fn array_at<A, Site>(_site: Site) -> *mut A {
-    panic!("shared memory exists only inside a kernel")
 }
 
 /// Gets a pointer to the dynamic shared memory that was allocated by the caller of the kernel. The
@@ -71,7 +60,7 @@ pub fn dynamic_shared_mem<T>() -> *mut T {
     extern "C" {
         // need to use nvvm_internal and not address_space because address_space only parses
         // static definitions, not extern static definitions.
-        #[nvvm_internal::addrspace(3)]
+        #[cfg_attr(not(stock_rustc), nvvm_internal::addrspace(3))]
         #[allow(improper_ctypes)]
         // mangle it a bit to make sure nobody makes the same thing
         #[link_name = "_Zcuda_std_dyn_shared"]

@@ -50,7 +50,8 @@ impl<T: Plain> Constant<T> {
 macro_rules! constant {
     ($(#[$attribute:meta])* $visibility:vis static $name:ident: $value:ty $(;)?) => {
         $(#[$attribute])*
-        #[cfg_attr(target_os = "cuda", unsafe(no_mangle), nvvm_internal::addrspace(4))]
+        #[cfg_attr(target_os = "cuda", unsafe(no_mangle))]
+        #[$crate::cuda_std::address_space(constant)]
         $visibility static $name: $crate::Constant<$value> =
             $crate::Constant::named(stringify!($name));
     };

@@ -13,14 +13,11 @@ use crate::{Plain, View1Mut};
 #[macro_export]
 macro_rules! shared {
     (@$view:ident $element:ty; $($name:ident = $extent:expr),+) => {{
-        // The backend reads the extents from the closure's `const` blocks.
-        let base = $crate::cuda_std::shared::array_at::<[$element; 1], _>(|| {
-            [$(const { $crate::extent($extent as i128) }),+]
-        });
+        let base = $crate::cuda_std::__shared!($element; 1; $($crate::extent($extent as i128)),+);
         $(let $name = const { $crate::extent($extent as i128) };)+
         // SAFETY: the array has this size, and lives as long as the block.
         #[allow(unused_unsafe)]
-        unsafe { $crate::$view::<$element>::from_raw_parts(base.cast(), $($name),+) }
+        unsafe { $crate::$view::<$element>::from_raw_parts(base, $($name),+) }
     }};
     ($element:ty; $len:expr) => {
         $crate::shared!(@View1Mut $element; len = $len)

@@ -58,6 +58,9 @@ mod tests {
             ("instances = [u8]", "fn k<T>() {}", "as generic arguments"),
             ("instances = [<u8, 2>]", "fn k<T>() {}", "each of `T`"),
             ("instances = [<u8>, <u8>]", "fn k<T>() {}", "listed twice"),
+            ("compute = 99", "fn k() {}", "one of 70, 72, 75, 80, 86"),
+            ("max_threads = 0", "fn k() {}", "from 1 to 1024"),
+            ("min_blocks = 2", "fn k() {}", "needs `max_threads`"),
             ("threads = 4", "fn k() {}", "expected `max_threads`"),
         ] {
             let expanded = super::expand(options.parse().unwrap(), item.parse().unwrap());

@@ -8,6 +8,7 @@ mod generic;
 mod grouping;
 mod host;
 mod kernel;
+mod marks;
 mod options;
 mod plain;
 mod symbol;
@@ -93,7 +94,8 @@ pub fn externally_visible(_options: TokenStream, item: TokenStream) -> TokenStre
         let message = "add `#[unsafe(no_mangle)]` below `#[externally_visible]`";
         return error_at(&function.signature.ident, message);
     }
-    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal::used)] #written).into()
+    let mark = marks::kept_function();
+    quote!(#mark #written).into()
 }
 
 /// Puts a static in `global`, `shared`, `constant` or `local` memory.
@@ -109,7 +111,8 @@ pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
         "local" => 5,
         _ => return error_at(&space, "expected `global`, `shared`, `constant` or `local`"),
     };
-    quote!(#[cfg_attr(target_os = "cuda", nvvm_internal::addrspace(#number))] #written).into()
+    let mark = marks::address_space(number);
+    quote!(#mark #written).into()
 }
 
 fn error_at(name: &Ident, message: &str) -> TokenStream {

@@ -6,10 +6,10 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{GenericArgument, Ident, Pat, PatType, PathArguments, Type};
+use syn::{GenericArgument, Ident, Pat, PatType, PathArguments, Type, parse_quote};
 
 /// For a view, the parameters that replace it and the statement that puts it together again.
-pub fn flatten(parameter: &PatType) -> Option<(TokenStream, TokenStream)> {
+pub fn flatten(parameter: &PatType) -> Option<(Vec<PatType>, TokenStream)> {
     let (pattern, view) = (&parameter.pat, &parameter.ty);
     let (view_name, element) = name_and_element(view)?;
     let (pointer, extents): (TokenStream, &[&str]) = match view_name.as_str() {
@@ -28,7 +28,8 @@ pub fn flatten(parameter: &PatType) -> Option<(TokenStream, TokenStream)> {
         .iter()
         .map(|extent| format_ident!("{}_{}", name, extent, span = Span::mixed_site()))
         .collect();
-    let scalars = quote!(#name: #pointer, #(#extents: u32),*);
+    let mut scalars = vec![parse_quote!(#name: #pointer)];
+    scalars.extend(extents.iter().map(|extent| parse_quote!(#extent: u32)));
     let rebuild = quote_spanned! {parameter.span()=>
         #[allow(unused_unsafe)]
         let #pattern: #view =

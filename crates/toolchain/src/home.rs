@@ -66,6 +66,6 @@ pub(crate) fn check_system() -> Result<()> {
         return Ok(());
     }
     Err(Error::Environment(
-        "compiling kernels needs Linux on x86-64; on Windows, use WSL2".into(),
+        "the compiler rust-cuda needs Linux on x86-64\nhelp: use `--compiler rustc`, or set WARPLAB_COMPILER=rustc".into(),
     ))
 }

@@ -1,4 +1,4 @@
-//! Installs and drives rustc_codegen_nvvm, the compiler of Rust kernels.
+//! Installs and drives the two [compilers](Compiler) of Rust kernels.
 //!
 //! - A build script calls [`embed`], and a test opens a [`KernelCrate`]. Both use the PTX that is
 //!   checked in, and need the toolchain only once a kernel has been edited.
@@ -10,6 +10,7 @@
 
 mod checked_in;
 mod compile;
+mod compiler;
 mod embed;
 mod error;
 mod files;
@@ -19,11 +20,13 @@ mod libraries;
 mod manifest;
 mod process;
 mod recipe;
+mod rustc;
 #[cfg(feature = "setup")]
 mod setup;
 
 pub use checked_in::{Built, KernelCrate};
-pub use compile::{CompileOptions, Compiled, compile};
+pub use compile::{CompileOptions, Compiled, compile, compile_with};
+pub use compiler::Compiler;
 pub use embed::{embed, embed_as};
 pub use error::Error;
 pub use host_rust::{cache_folder, host_rustc};

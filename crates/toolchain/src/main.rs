@@ -1,7 +1,7 @@
 //! The toolchain's own command, which runs even while a project's build fails for stale PTX.
 
 use std::process::ExitCode;
-use warplab_toolchain::{Error, KernelCrate, SetupOptions};
+use warplab_toolchain::{Compiler, Error, KernelCrate, SetupOptions};
 
 const USAGE: &str = "\
 usage: cargo run -p warplab-toolchain -- COMMAND
@@ -15,14 +15,22 @@ usage: cargo run -p warplab-toolchain -- COMMAND
   unpack FILE.tar.gz      install it from such an archive
   build CRATE             print a kernel crate's PTX
   ptx [CRATE...]          bring checked-in PTX up to date; by default, all below this folder
-  check-ptx               compile all of it again, and fail if a file changes";
+  check-ptx               compile all of it again, and fail if a file changes
+
+  --compiler NAME         rust-cuda or rustc, for any command";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args_os()
         .skip(1)
         .map(|arg| arg.to_string_lossy().into_owned())
         .collect();
-    let error = match run(&args.iter().map(String::as_str).collect::<Vec<_>>()) {
+    let mut args = Vec::from_iter(args.iter().map(String::as_str));
+    if let Some(at) = args.windows(2).position(|pair| pair[0] == "--compiler") {
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var(Compiler::VARIABLE, args[at + 1]) };
+        args.drain(at..at + 2);
+    }
+    let error = match run(&args) {
         Ok(code) => return code,
         Err(error) => error,
     };
@@ -92,6 +100,11 @@ fn setup_options(mut args: &[&str]) -> Result<SetupOptions, Error> {
 
 fn status() -> Result<ExitCode, Error> {
     let status = warplab_toolchain::status()?;
+    if Compiler::named()? == Some(Compiler::Rustc) {
+        let release = status.rustc.map_err(Error::Environment)?;
+        println!("Rust {release} has all that it needs");
+        return Ok(ExitCode::SUCCESS);
+    }
     println!(
         "{} in {}",
         if status.installed {

@@ -80,6 +80,12 @@ pub const PACKAGES: [Package; 8] = [
     },
 ];
 
+/// The text of one of [`FILES`].
+pub fn file(name: &str) -> &'static str {
+    let found = FILES.iter().find(|(path, _)| *path == name);
+    found.expect("the recipe has this file").1
+}
+
 /// Names this version of the toolchain.
 pub fn hash() -> &'static str {
     static HASH: LazyLock<String> =

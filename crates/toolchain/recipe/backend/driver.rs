@@ -12,6 +12,9 @@ extern crate rustc_session;
 extern crate rustc_span;
 extern crate rustc_target;
 
+mod arguments;
+
+use arguments::GPU;
 use rustc_driver::{Callbacks, Compilation};
 use rustc_interface::interface::{Compiler, Config};
 use rustc_session::config::Input;
@@ -22,35 +25,8 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 use std::{env, path};
 
-const GPU: &str = "nvptx64-nvidia-cuda";
-
-const FLAGS: [&str; 8] = [
-    "-Zunstable-options",
-    "-Cpanic=abort",
-    // The link step, the notes and the simulator know Rust's symbols by their `_ZN`.
-    "-Csymbol-mangling-version=legacy",
-    // The code of a macro has the line of its call.
-    "-Ccollapse-macro-debuginfo=yes",
-    // It would copy a barrier into two branches.
-    "-Zmir-enable-passes=-JumpThreading",
-    // All threads hold the same `&mut [T]`.
-    "-Zmutable-noalias=no",
-    // A kernel takes slices.
-    "-Aimproper_ctypes_definitions",
-    "-Ainternal_features",
-];
-
-/// Kernels written for rust-cuda test these.
-const KNOWN_FEATURES: &str = r#"--check-cfg=cfg(target_feature, values(
-    "compute_35", "compute_37", "compute_50", "compute_52", "compute_53", "compute_60", "compute_61", "compute_62",
-    "compute_70", "compute_72", "compute_75", "compute_80", "compute_86", "compute_87", "compute_89", "compute_90",
-    "compute_90a"))"#;
-
 /// The variables that change the output, so that Cargo must compile again when they change.
 const SETTINGS: [&str; 2] = ["WARPLAB_REMAP", "WARPLAB_SPLIT"];
-
-/// Packages that are never the user's own code, wherever they lie.
-const LIBRARIES: [&str; 2] = ["cuda_std", "warplab-device"];
 
 struct GpuCrate {
     /// Whether the user wrote it, or else it is a library.
@@ -106,11 +82,8 @@ impl Callbacks for GpuCrate {
         if !obsolete.is_empty() {
             session
                 .dcx()
-                .struct_span_err(
-                    obsolete,
-                    "Rust no longer has `register_attr`, and kernels do not need it",
-                )
-                .with_help("delete `feature(register_attr)` and `register_attr(nvvm_internal)`")
+                .struct_span_err(obsolete, arguments::REGISTER_ATTR)
+                .with_help(arguments::REGISTER_ATTR_HELP)
                 .emit();
             return Compilation::Stop;
         }
@@ -143,39 +116,6 @@ fn target() -> TargetTuple {
     }
 }
 
-/// The `FOLDER=NAME` pairs by which rustc names a package's files. The last one that fits wins.
-fn file_names(is_users: bool) -> Vec<String> {
-    let (Ok(folder), Ok(package)) = (env::var("CARGO_MANIFEST_DIR"), env::var("CARGO_PKG_NAME"))
-    else {
-        return Vec::new();
-    };
-    let mut names = if is_users {
-        env::var("WARPLAB_REMAP")
-            .unwrap_or_default()
-            .lines()
-            .map(String::from)
-            .collect()
-    } else if let Some(library) = standard_library(&folder) {
-        vec![format!("{library}=library:rust")]
-    } else {
-        vec![format!("{folder}=library:{package}")]
-    };
-    if let Ok(generated) = env::var("OUT_DIR") {
-        names.push(format!("{generated}=library:{package}/generated"));
-    }
-    names
-}
-
-fn is_sysroot() -> bool {
-    env::args().any(|arg| arg == "-Zforce-unstable-if-unmarked")
-}
-
-/// Rust's `library` folder, if this package is in it. `core` includes files from the folders beside its own.
-fn standard_library(folder: &str) -> Option<&str> {
-    let end = folder.rfind("/library/").filter(|_| is_sysroot())?;
-    Some(&folder[..end + "/library".len()])
-}
-
 fn main() -> ExitCode {
     let program = env::current_exe().expect("the compiler has a path");
     let sysroot = program
@@ -183,48 +123,19 @@ fn main() -> ExitCode {
         .nth(2)
         .expect("the compiler lies in bin/");
     let mut args: Vec<String> = env::args().collect();
-    if !args
-        .iter()
-        .any(|arg| arg.strip_prefix("--target=").unwrap_or(arg) == GPU)
-    {
+    if !arguments::is_for_gpu(&args) {
         let error = Command::new(sysroot.join("bin/host-rustc"))
             .args(&args[1..])
             .exec();
         panic!("cannot start the stock compiler: {error}");
     }
 
-    // Cargo's value, which enters every symbol's hash, depends on the package's folder.
-    let [name, version] =
-        ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|name| env::var(name).unwrap_or_default());
-    for arg in args.iter_mut().filter(|arg| arg.starts_with("metadata=")) {
-        *arg = format!("metadata={name}-{version}");
-    }
     args.push(format!("--sysroot={}", sysroot.display()));
     args.push(format!(
         "-Zcodegen-backend={}",
         sysroot.join("lib/librustc_codegen_nvvm.so").display()
     ));
-    args.extend(FLAGS.map(String::from));
-
-    // Neither a build script's probe nor Cargo's own is a crate. Cargo reads the warnings of its probe.
-    let is_crate = env::var_os("CARGO_CRATE_NAME").is_some();
-    // Cargo caps the lints of what comes from a registry or from git.
-    let capped = args.iter().any(|arg| arg.starts_with("--cap-lints"));
-    let is_users = is_crate && !capped && !is_sysroot() && !LIBRARIES.contains(&&*name);
-    if is_crate && !is_users && !capped {
-        args.push("--cap-lints=allow".into());
-    }
-    if is_users {
-        args.push("--extern=force,nounused:gpu_float".into());
-    }
-    if args.iter().any(|arg| arg.starts_with("--check-cfg")) {
-        args.push(KNOWN_FEATURES.into());
-    }
-    args.extend(
-        file_names(is_users)
-            .iter()
-            .map(|pair| format!("--remap-path-prefix={pair}")),
-    );
+    let is_users = arguments::adjust(&mut args);
 
     // SAFETY: there is no other thread yet.
     unsafe { env::set_var("RUSTC_BOOTSTRAP", "1") };

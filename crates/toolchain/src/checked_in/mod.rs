@@ -1,11 +1,12 @@
 //! The PTX that is checked in under a kernel crate's `ptx/`, and whether it is fresh.
 
 use crate::compile::{self, Job};
+use crate::compiler::Compiler;
 use crate::error::{At, Error, Result};
 use crate::files::{self, Hash};
 use crate::home::Home;
 use crate::manifest::{self, Graph, Lock};
-use crate::{libraries, recipe};
+use crate::libraries;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -36,6 +37,8 @@ pub struct Built {
     pub modules: Vec<(String, String)>,
     /// The user's source files, as `(name in the PTX, text)`.
     pub sources: Vec<(String, String)>,
+    /// The compiler that made it.
+    pub compiler: Compiler,
     /// The compiler's warnings, if it ran.
     pub warnings: String,
     /// Every file whose change can make this stale.
@@ -94,10 +97,13 @@ impl KernelCrate {
         Some(self.ptx().join("dependencies.lock")).filter(|file| file.exists())
     }
 
-    /// The checked-in PTX, if it was built from today's sources. Needs no toolchain.
+    /// The checked-in PTX, if either compiler built it from today's sources. Needs no compiler.
     pub fn fresh(&self) -> Result<Option<Built>> {
         let graph = Graph::read(&self.folder)?;
         let Ok(stamp) = files::read_text(&self.ptx().join(STAMP)) else {
+            return Ok(None);
+        };
+        let Some(Ok(compiler)) = field(&stamp, "compiler").next().map(str::parse) else {
             return Ok(None);
         };
         let lock = Lock::read(&graph.lock_file)?;
@@ -114,7 +120,7 @@ impl KernelCrate {
         };
         // A source that cannot be read has been moved or removed, which is a change like any other.
         Ok(self
-            .describe(&graph, &lock, &inputs, &packages)
+            .describe(compiler, &graph, &lock, &inputs, &packages)
             .ok()
             .filter(|(now, _)| *now == stamp)
             .map(|(_, built)| built))
@@ -151,7 +157,9 @@ impl KernelCrate {
             )));
         }
         let graph = Graph::read(&self.folder)?;
+        let compiler = Compiler::chosen()?;
         let job = Job {
+            compiler,
             graph: &graph,
             root: &self.root,
             checked_in: true,
@@ -190,7 +198,7 @@ impl KernelCrate {
             changed.extend(self.write(name, text, last_edit)?);
         }
         let versions = Lock::read(&graph.lock_file)?;
-        let (stamp, built) = self.describe(&graph, &versions, &output.inputs, &output.packages)?;
+        let (stamp, built) = self.describe(compiler, &graph, &versions, &output.inputs, &output.packages)?;
         if times().any(|time| time > start && time <= SystemTime::now()) {
             // The compiler may have read the file before it was saved.
             drop(lock);
@@ -224,13 +232,14 @@ impl KernelCrate {
     /// no merge of two stamps is fresh by accident.
     fn describe(
         &self,
+        compiler: Compiler,
         graph: &Graph,
         lock: &Lock,
         inputs: &[PathBuf],
         packages: &BTreeSet<String>,
     ) -> Result<(String, Built)> {
         let mut hash = Hash::default();
-        hash.add(recipe::hash()).add(compile::REVISION);
+        hash.add(compiler.hash()).add(compile::REVISION);
         if !graph.upstream.is_empty() {
             hash.add(libraries::hash());
         }
@@ -280,8 +289,8 @@ impl KernelCrate {
         watched.push(self.ptx().join(STAMP));
 
         let stamp = format!(
-            "# Generated. The hash covers these packages and sources, their manifests, the toolchain and the PTX here.\n\
-             hash {}\ncrate {}\n{lines}",
+            "# Generated. The hash covers these packages and sources, their manifests, the compiler and the PTX here.\n\
+             hash {}\ncompiler {compiler}\ncrate {}\n{lines}",
             hash.finish(),
             files::relative(&self.folder, &self.root)
         );
@@ -290,6 +299,7 @@ impl KernelCrate {
             Built {
                 modules,
                 sources,
+                compiler,
                 warnings: String::new(),
                 watched,
             },

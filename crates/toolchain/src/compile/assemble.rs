@@ -1,6 +1,8 @@
-//! Has ptxas read each module, so that what a driver would reject is an error at the user's line.
+//! Checks each module, with ptxas where the compiler has it, so that what a driver would reject is an
+//! error at the user's line.
 
 use super::slot::Slot;
+use super::tools::Tools;
 use crate::error::{Error, Result};
 use crate::files::{self, Hash};
 use crate::process;
@@ -21,7 +23,7 @@ const CEILINGS: [(&str, u64, &str); 3] = [
 ];
 
 /// Fails unless ptxas accepts `ptx`. `cache` remembers the modules that it has accepted.
-pub fn check(ptx: &str, slot: &Slot, cache: &Path, checked_in: bool) -> Result<()> {
+pub fn check(ptx: &str, tools: &Tools, slot: &Slot, cache: &Path, checked_in: bool) -> Result<()> {
     let accepted = cache.join(Hash::default().add(ptx).add([checked_in.into()]).finish());
     if accepted.exists() {
         return Ok(());
@@ -29,11 +31,14 @@ pub fn check(ptx: &str, slot: &Slot, cache: &Path, checked_in: bool) -> Result<(
     if let Some(error) = oversized(ptx) {
         return Err(Error::Compile(error));
     }
+    let Tools::RustCuda(toolchain) = tools else {
+        return without_ptxas(ptx).map_or(Ok(()), |error| Err(Error::Compile(error)));
+    };
     let target = ptx
         .lines()
         .find_map(|line| line.strip_prefix(".target sm_"));
     files::write(&slot.path("check.ptx"), ptx)?;
-    let mut ptxas = slot.command("ptxas", None)?;
+    let mut ptxas = process::command(toolchain.join("bin/ptxas"));
     ptxas.current_dir(slot.path(""));
     // For a virtual architecture ptxas only reads the text, which is many times quicker.
     let kind = if may_not_link(ptx, checked_in) {
@@ -95,15 +100,41 @@ fn mentions(line: &str, name: &str) -> bool {
     words.any(|word| word == name)
 }
 
+/// The first symbol that neither the module nor the driver defines.
+fn undefined(ptx: &str) -> Option<&str> {
+    const SUPPLIED: [&str; 5] = [" malloc", " free", " vprintf", " __assertfail", "[];"];
+    let mut outside = ptx.lines().filter(|line| line.starts_with(".extern "));
+    let line = outside.find(|line| !SUPPLIED.iter().any(|name| line.ends_with(name)))?;
+    let declaration = line.trim_end_matches([';', '(', ')']);
+    declaration.rsplit(' ').next()?.split('[').next()
+}
+
+fn not_defined(name: &str) -> String {
+    if let Some(name) = name.strip_prefix("__missing_intrinsic_") {
+        format!("a kernel cannot use the intrinsic `{name}`")
+    } else if let Some(name) = name.strip_prefix("__nv_") {
+        format!("only the compiler rust-cuda has the math function `{name}`")
+    } else {
+        format!("`{name}` is declared, but not defined: a GPU has no C library to link")
+    }
+}
+
+/// Wrong inline PTX passes this. The simulator or the driver then refuses the module.
+fn without_ptxas(ptx: &str) -> Option<String> {
+    let name = undefined(ptx)?;
+    let lines: Vec<&str> = ptx.lines().collect();
+    let is_use = |line: &&str| line.starts_with('\t') && mentions(line, name);
+    let place = arrow(&lines, lines.iter().position(is_use));
+    Some(format!("error: {}{place}", not_defined(name)))
+}
+
 /// Whether the module has an outside symbol that the driver may lack, or may exceed a memory's size.
 fn may_not_link(ptx: &str, checked_in: bool) -> bool {
-    const SUPPLIED: [&str; 5] = [" malloc", " free", " vprintf", " __assertfail", "[];"];
     let bytes_in = |space| -> u64 {
         let arrays = ptx.lines().filter_map(|line| array(line, space));
         arrays.map(|(_, bytes)| bytes).sum()
     };
-    let mut outside = ptx.lines().filter(|line| line.starts_with(".extern "));
-    outside.any(|line| !SUPPLIED.iter().any(|name| line.ends_with(name)))
+    undefined(ptx).is_some()
         || bytes_in(".const") > 60 << 10
         || !checked_in && bytes_in(".shared") > 44 << 10
 }
@@ -115,13 +146,7 @@ fn explain(printed: &str, ptx: &str) -> Option<String> {
     let lines: Vec<&str> = ptx.lines().collect();
     let (text, index) = if message.starts_with("Unresolved extern") {
         let is_use = |line: &&str| line.starts_with('\t') && mentions(line, name);
-        let text = match name.strip_prefix("__missing_intrinsic_") {
-            Some(name) => format!("a kernel cannot use the intrinsic `{name}`"),
-            None => {
-                format!("`{name}` is declared, but not defined: a GPU has no C library to link")
-            }
-        };
-        (text, lines.iter().position(is_use))
+        (not_defined(name), lines.iter().position(is_use))
     } else if head.contains("warning") || head.contains("info") || message.contains("aborted") {
         return None;
     } else {

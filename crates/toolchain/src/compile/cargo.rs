@@ -4,6 +4,7 @@
 use super::Job;
 use super::slot::Slot;
 use super::supply;
+use super::tools::Tools;
 use crate::error::Result;
 use crate::manifest::Graph;
 use crate::recipe::GPU;
@@ -12,11 +13,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Overrides what means nothing on a GPU, so that all projects share their dependencies' builds.
-const PROFILE: [&str; 7] = [
+const PROFILE: [&str; 6] = [
     "codegen-units=16",
     "debug=false",
     "incremental=false",
-    "lto='off'",
     "opt-level=3",
     "panic='abort'",
     "strip=false",
@@ -31,24 +31,29 @@ pub struct Cargo {
 }
 
 impl Cargo {
-    pub fn prepare(job: &Job, slot: &Slot, scratch: &Path) -> Result<Self> {
+    pub fn prepare(job: &Job, tools: &Tools, slot: &Slot, scratch: &Path) -> Result<Self> {
         let graph = job.graph;
         let mut cargo = Self {
             folder: graph.packages[0].folder.clone(),
             target: slot.path("target"),
             settings: PROFILE.map(|key| format!("profile.release.{key}")).into(),
         };
+        // A stock rustc links the crates' IR only as part of LTO.
+        let lto = if matches!(tools, Tools::Rustc(_)) { "fat" } else { "off" };
+        cargo.settings.push(format!("profile.release.lto='{lto}'"));
         let is_supplied = !graph.upstream.is_empty();
         if is_supplied || !job.checked_in {
-            let lock_file = copy_lock_file(graph, slot, scratch)?;
+            let lock_file = copy_lock_file(graph, scratch)?;
             let setting = format!("resolver.lockfile-path={}", quoted(&lock_file));
             cargo.settings.push(setting);
         }
         if is_supplied {
             cargo.settings.extend(supply::settings(graph, slot)?);
             // Cargo's own cache comes first: projects build from it, and so share what is built here.
-            for offline in [cargo.offline(), cargo.with_toolchains_crates(slot)] {
-                let mut fetch = slot.command("cargo", job.timeout)?;
+            let vendor = Some(tools.folder().join("vendor")).filter(|folder| folder.is_dir());
+            let vendored = vendor.map(|vendor| cargo.with_crates_of(&vendor, slot));
+            for offline in [cargo.offline()].into_iter().chain(vendored) {
+                let mut fetch = tools.cargo();
                 offline.configure(fetch.args(["fetch", "--target", GPU]));
                 if process::output(&mut fetch)?.status.success() {
                     cargo = offline;
@@ -66,10 +71,10 @@ impl Cargo {
         cargo
     }
 
-    /// The toolchain holds cuda_std's dependencies, so a crate that needs no others builds offline.
-    fn with_toolchains_crates(&self, slot: &Slot) -> Self {
+    /// rust-cuda's toolchain holds cuda_std's dependencies, so a crate that needs no others builds offline.
+    fn with_crates_of(&self, vendor: &Path, slot: &Slot) -> Self {
         let mut cargo = self.offline();
-        let vendor = quoted(&slot.toolchain.join("vendor"));
+        let vendor = quoted(vendor);
         cargo.settings.extend([
             "source.crates-io.replace-with='warplab'".to_owned(),
             format!("source.warplab.directory={vendor}"),
@@ -99,7 +104,7 @@ impl Cargo {
     pub fn forget_kernel_crate(&self) -> Result<()> {
         let outputs = files::entries(&self.target.join(GPU).join("release/deps"));
         let mut outputs = outputs.unwrap_or_default();
-        outputs.retain(|file| file.extension().is_some_and(|end| end == "ptx"));
+        outputs.retain(|file| file.extension().is_some_and(|end| end == "ptx" || end == "a"));
         outputs.iter().try_for_each(|file| files::remove(file))
     }
 
@@ -127,10 +132,10 @@ impl Cargo {
 }
 
 /// A lock file for Cargo to change, in place of the project's. It lasts until that one changes.
-fn copy_lock_file(graph: &Graph, slot: &Slot, scratch: &Path) -> Result<PathBuf> {
+fn copy_lock_file(graph: &Graph, scratch: &Path) -> Result<PathBuf> {
     let (original, copy) = (scratch.join("original.lock"), scratch.join("Cargo.lock"));
     let text = match (graph.upstream.is_empty(), graph.lock_file.exists()) {
-        (false, _) => supply::lock(graph, slot)?.text(),
+        (false, _) => supply::lock(graph)?.text(),
         (true, true) => files::read_text(&graph.lock_file)?,
         (true, false) => "version = 4\n".to_owned(),
     };

@@ -1,6 +1,7 @@
 //! Has Cargo compile a kernel crate, with its output in the cache.
 
 mod assemble;
+mod build;
 mod cargo;
 mod mend;
 mod messages;
@@ -8,24 +9,25 @@ mod report;
 mod slot;
 mod supply;
 mod tidy;
+mod tools;
 
+use crate::compiler::Compiler;
 use crate::error::{At, Error, Result};
 use crate::files::{self, Hash};
-use crate::home::Home;
 use crate::manifest::Graph;
-use crate::process;
+use build::Build;
 use cargo::Cargo;
-use report::Report;
 use slot::Slot;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
+use tools::Tools;
 
 /// Raise this when compile/ makes other PTX from the same sources and the same toolchain.
 pub(crate) const REVISION: &str = "6";
 
-/// Bounds on the cache: libnvvm's results, and kernel crates with what rustc keeps of them.
+/// Bounds on the cache: each module's PTX, and kernel crates with what rustc keeps of them.
 const MODULES_KEPT: usize = 1000;
 const CRATES_KEPT: usize = 100;
 
@@ -49,9 +51,15 @@ pub struct Compiled {
 
 /// Compiles the kernel crate in `folder`. Files below the current folder are named relative to it.
 pub fn compile(folder: impl AsRef<Path>, options: &CompileOptions) -> Result<Compiled> {
+    compile_with(Compiler::chosen()?, folder, options)
+}
+
+/// Like [`compile`], with this compiler in place of the [chosen](Compiler::chosen) one.
+pub fn compile_with(compiler: Compiler, folder: impl AsRef<Path>, options: &CompileOptions) -> Result<Compiled> {
     let graph = Graph::read(&files::absolute(folder.as_ref())?)?;
     let root = files::absolute(Path::new("."))?;
     let job = Job {
+        compiler,
         graph: &graph,
         root: &root,
         checked_in: false,
@@ -83,6 +91,7 @@ pub fn compile(folder: impl AsRef<Path>, options: &CompileOptions) -> Result<Com
 }
 
 pub(crate) struct Job<'a> {
+    pub compiler: Compiler,
     pub graph: &'a Graph,
     /// The folder that the user's files are named from.
     pub root: &'a Path,
@@ -105,32 +114,37 @@ pub(crate) struct Output {
 
 impl Job<'_> {
     pub fn run(&self) -> Result<Output> {
-        let home = Home::find()?;
-        let slot = Slot::take(home.installed()?, &home.builds())?;
+        let (tools, builds) = Tools::find(self.compiler)?;
+        let slot = Slot::take(&builds)?;
         let scratch = self.scratch(&slot)?;
-        let cargo = Cargo::prepare(self, &slot, &scratch)?;
-        let cache = home.builds().join("nvvm");
+        let cargo = Cargo::prepare(self, &tools, &slot, &scratch)?;
+        let cache = builds.join("modules");
         forget_oldest(&cache, MODULES_KEPT);
 
-        let build = |from_scratch| self.build(&slot, &cargo, &scratch, &cache, from_scratch);
-        let (report, printed) = match build(self.from_scratch) {
+        let build = Build {
+            job: self,
+            tools: &tools,
+            slot: &slot,
+            cargo: &cargo,
+            scratch: &scratch,
+            cache: &cache,
+        };
+        let built = match build.run(self.from_scratch) {
             // A compiler that crashes may have tripped over what it kept from the last time.
-            Err(Error::Compile(printed)) if messages::is_crash(&printed) => build(true),
+            Err(Error::Compile(printed)) if messages::is_crash(&printed) => build.run(true),
             built => built,
         }?;
-        let ptx = mend::mend(&files::read_text(&slot.path("out.ptx"))?);
-        let modules = tidy::modules(&ptx);
+        let modules = tidy::modules(&mend::mend(&built.ptx));
         for (_, ptx) in &modules {
-            assemble::check(ptx, &slot, &cache, self.checked_in)?;
+            assemble::check(ptx, &tools, &slot, &cache, self.checked_in)?;
         }
-        let mut inputs = report.inputs(self.graph)?;
-        inputs
-            .retain(|file| !file.starts_with(slot.path("")) && !file.starts_with(&slot.toolchain));
+        let mut inputs = built.report.inputs(self.graph)?;
+        inputs.retain(|file| !file.starts_with(slot.path("")) && !file.starts_with(tools.folder()));
         Ok(Output {
             modules,
             inputs,
-            packages: report.packages(self.graph),
-            warnings: messages::warnings(&printed),
+            packages: built.report.packages(self.graph),
+            warnings: messages::warnings(&built.printed),
         })
     }
 
@@ -162,39 +176,6 @@ impl Job<'_> {
             )
         };
         folders.iter().rev().map(line).collect()
-    }
-
-    /// Leaves the PTX in the slot's `out.ptx`. Also returns what the compiler printed.
-    fn build(
-        &self,
-        slot: &Slot,
-        cargo: &Cargo,
-        scratch: &Path,
-        cache: &Path,
-        from_scratch: bool,
-    ) -> Result<(Report, String)> {
-        cargo.forget_kernel_crate()?;
-        let incremental = scratch.join("incremental");
-        let mut command = slot.command("ptx-build", self.timeout)?;
-        cargo.configure(command.arg(slot.path("out.ptx")));
-        // Type-checking unrolled kernels takes longer than all the rest, so the unchanged ones are skipped.
-        command
-            .args(["--", &format!("-Cincremental={}", incremental.display())])
-            .env("WARPLAB_REMAP", self.file_names())
-            .env("WARPLAB_SPLIT", if self.checked_in { "1" } else { "0" });
-        if from_scratch {
-            files::remove(&incremental)?;
-        } else {
-            command.env("WARPLAB_NVVM_CACHE", cache);
-        }
-        let start = Instant::now();
-        let built = process::output(&mut command)?;
-        let printed = String::from_utf8_lossy(&built.stderr).into_owned();
-        match self.timeout {
-            _ if built.status.success() => Ok((Report::read(&built.stdout)?, printed)),
-            Some(limit) if start.elapsed() >= limit => Err(Error::Timeout(limit)),
-            _ => Err(Error::Compile(messages::errors(&printed))),
-        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A folder that one compilation at a time works in. Its built dependencies serve every kernel crate.
 
 use crate::error::{At, Result};
-use crate::{files, process};
+use crate::files;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -13,14 +13,13 @@ const SLOTS: u32 = 4;
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Slot {
-    pub toolchain: PathBuf,
     folder: PathBuf,
     lock: File,
 }
 
 impl Slot {
     /// Takes a free slot that has been used before, or after some waiting a new one.
-    pub fn take(toolchain: PathBuf, builds: &Path) -> Result<Self> {
+    pub fn take(builds: &Path) -> Result<Self> {
         let start = Instant::now();
         loop {
             for index in 0..SLOTS {
@@ -32,7 +31,6 @@ impl Slot {
                 match lock.try_lock() {
                     Ok(()) => {
                         return Ok(Self {
-                            toolchain,
                             folder,
                             lock,
                         });
@@ -49,20 +47,8 @@ impl Slot {
         self.folder.join(name)
     }
 
-    /// One of the toolchain's programs, set up to work in this slot.
-    pub fn command(&self, program: &str, timeout: Option<Duration>) -> Result<Command> {
-        let program = self.toolchain.join("bin").join(program);
-        let mut command = process::command(&program);
-        if let Some(limit) = timeout {
-            // `timeout` ends the whole process group, rustc included. To it, zero means no limit.
-            command = process::command("timeout");
-            command
-                .args(["--signal=KILL", &limit.as_secs_f64().max(0.001).to_string()])
-                .arg(program);
-        }
-        process::with_rust(&mut command, &self.toolchain)
-            // The child shares the lock, so the slot stays taken while it runs, even if we are killed.
-            .stdin(self.lock.try_clone().at(&self.folder)?);
-        Ok(command)
+    /// Makes a command share the lock, so that the slot stays taken while it runs, even if we are killed.
+    pub fn share<'a>(&self, command: &'a mut Command) -> Result<&'a mut Command> {
+        Ok(command.stdin(self.lock.try_clone().at(&self.folder)?))
     }
 }

@@ -5,7 +5,9 @@ use super::slot::Slot;
 use crate::error::Result;
 use crate::libraries::{self, PACKAGES};
 use crate::manifest::{Graph, Lock, Locked, Upstream};
+use crate::recipe;
 use std::collections::BTreeSet;
+use std::path::Path;
 use toml::Value;
 
 /// Writes the libraries into the slot, and returns the settings that lead Cargo to them.
@@ -29,8 +31,8 @@ pub fn settings(graph: &Graph, slot: &Slot) -> Result<BTreeSet<String>> {
     Ok(settings)
 }
 
-/// The project's lock file with our libraries in it, and the toolchain's versions of what it lacks.
-pub fn lock(graph: &Graph, slot: &Slot) -> Result<Lock> {
+/// The project's lock file with our libraries in it, and the recipe's versions of what it lacks.
+pub fn lock(graph: &Graph) -> Result<Lock> {
     let mut lock = Lock::read(&graph.lock_file)?;
     lock.version.get_or_insert(4.into());
     (lock.packages).retain(|package| !libraries::is_one(package.name()));
@@ -52,7 +54,7 @@ pub fn lock(graph: &Graph, slot: &Slot) -> Result<Lock> {
             ));
         }
     }
-    let mut pinned = Lock::read(&slot.toolchain.join("Cargo.lock"))?.packages;
+    let mut pinned = Lock::parse(recipe::file("kernel/Cargo.lock"), Path::new("recipe"))?.packages;
     pinned.retain(|package| !package.source().is_empty());
     for mut package in pinned {
         package.0.remove("dependencies");

@@ -51,7 +51,12 @@ impl Lock {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let mut table: Table = files::read_text(path)?.parse().map_err(|error| {
+        Self::parse(&files::read_text(path)?, path)
+    }
+
+    /// Reads the text of the file at `path`.
+    pub(crate) fn parse(text: &str, path: &Path) -> Result<Self> {
+        let mut table: Table = text.parse().map_err(|error| {
             Error::Input(format!(
                 "{}: {error}help: restore it, or delete it to choose versions anew",
                 path.display()

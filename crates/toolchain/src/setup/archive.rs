@@ -1,5 +1,6 @@
 //! Carries an installed toolchain to machines that are offline.
 
+use crate::compiler::Compiler;
 use crate::error::{At, Error, Result};
 use crate::home::{self, Home, check_system};
 use crate::{files, process, setup};
@@ -63,7 +64,7 @@ pub fn unpack(archive: impl AsRef<Path>) -> Result<PathBuf> {
         files::remove(&scratch)?;
         unpacked?;
     }
-    setup::compile_first_kernel(&home)?;
+    setup::compile_first_kernel(&home, Compiler::RustCuda)?;
     Ok(toolchain)
 }
 

@@ -5,32 +5,27 @@ use super::download::download;
 use super::work::Work;
 use crate::error::{At, Result};
 use crate::files;
-use crate::recipe::{PACKAGES, Package};
+use crate::recipe::Package;
 use std::fs::File;
 use std::path::Path;
 use std::{env, io};
 
 const CHANNEL: &str = "https://conda.anaconda.org/conda-forge";
 
-pub fn install(work: &Work) -> Result<()> {
+pub fn install(work: &Work, packages: &[Package]) -> Result<()> {
     let mirror = env::var("WARPLAB_CONDA_FORGE").ok();
     let channel = mirror.as_deref().unwrap_or(CHANNEL).trim_end_matches('/');
     let fetch =
         |package: &Package| download(work, &format!("{channel}/{}", package.file), package.sha256);
-    let archives: Vec<_> = PACKAGES.iter().map(fetch).collect::<Result<_>>()?;
-    for package in PACKAGES {
+    let archives: Vec<_> = packages.iter().map(fetch).collect::<Result<_>>()?;
+    for package in packages {
         files::remove(&work.path(package.folder))?;
     }
-    for (package, archive) in PACKAGES.iter().zip(&archives) {
+    for (package, archive) in packages.iter().zip(&archives) {
         let folder = work.path(package.folder);
         files::create_dir(&folder)?;
         unpack(archive, package.parts, &folder).at(archive)?;
     }
-    // rust-cuda knows a CUDA toolkit by this header.
-    work.link(
-        &[work.path("cuda/targets/x86_64-linux/include/cuda.h")],
-        &work.path("cuda/include"),
-    )?;
     archives.iter().try_for_each(|file| files::remove(file))
 }
 

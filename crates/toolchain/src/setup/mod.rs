@@ -9,6 +9,7 @@ macro_rules! progress {
 
 mod archive;
 mod compiler;
+mod components;
 mod conda;
 mod download;
 mod install;
@@ -19,8 +20,10 @@ mod work;
 
 pub use archive::{pack, pack_into, unpack};
 
+use crate::compiler::Compiler;
 use crate::error::{At, Error, Result};
 use crate::home::{self, Home, check_system};
+use crate::rustc::{self, Rust};
 use crate::{compile, files, recipe};
 use prerequisites::missing;
 use std::fs::File;
@@ -51,6 +54,10 @@ impl Home {
     fn work(&self) -> PathBuf {
         self.0.join("work")
     }
+
+    fn log(&self) -> PathBuf {
+        self.0.join("setup.log")
+    }
 }
 
 impl Error {
@@ -65,7 +72,7 @@ impl Error {
 /// Whether kernels can be compiled here.
 #[derive(Debug, Clone)]
 pub struct Status {
-    /// Whether the toolchain is installed.
+    /// Whether rust-cuda's toolchain is installed.
     pub installed: bool,
     /// Where it is, or would be. Its `bin/` also holds `ptxas`.
     pub folder: PathBuf,
@@ -73,6 +80,10 @@ pub struct Status {
     pub missing: Vec<String>,
     /// If it is not installed, a line about the versions that are.
     pub other_versions: Option<String>,
+    /// The release of Rust that serves as the compiler rustc, or else what that compiler lacks.
+    pub rustc: std::result::Result<String, String>,
+    /// The compiler that would compile the next edit.
+    pub chosen: Compiler,
 }
 
 /// Looks for the toolchain, and changes nothing.
@@ -84,7 +95,13 @@ pub fn status() -> Result<Status> {
         true => (Vec::new(), None),
         false => (missing(&home, None), home::other_versions(&home.0)),
     };
+    let rustc = Rust::find(&home).and_then(|rust| match rust.missing().is_empty() {
+        true => Ok(rust.release().to_owned()),
+        false => Err(rust.lacks()),
+    });
     Ok(Status {
+        rustc: rustc.map_err(|error| error.to_string()),
+        chosen: Compiler::chosen()?,
         installed,
         folder,
         missing,
@@ -92,10 +109,29 @@ pub fn status() -> Result<Status> {
     })
 }
 
-/// Installs the toolchain unless it is there, and returns its folder. Progress goes to standard error.
+/// Installs a compiler unless it is there, and returns its folder. Progress goes to standard error.
+///
+/// That is the [named](Compiler::named) one, or else rust-cuda on the system that it runs on, or else rustc.
 pub fn setup(options: &SetupOptions) -> Result<PathBuf> {
-    check_system()?;
     let home = Home::find()?;
+    match Compiler::named()? {
+        Some(Compiler::Rustc) => setup_rustc(&home),
+        None if check_system().is_err() => setup_rustc(&home),
+        _ => setup_rust_cuda(home, options),
+    }
+}
+
+fn setup_rustc(home: &Home) -> Result<PathBuf> {
+    let folder = home.0.join("work-rustc");
+    let work = Work::new(folder.clone(), home.log(), lock(home)?)?;
+    components::install(home, &work)?;
+    files::remove(&folder)?;
+    compile_first_kernel(home, Compiler::Rustc)?;
+    Ok(rustc::Tools::prepare(home)?.folder)
+}
+
+fn setup_rust_cuda(home: Home, options: &SetupOptions) -> Result<PathBuf> {
+    check_system()?;
     let lock = lock(&home)?;
     let keep = home.work().join("keep");
     if !home.toolchain().is_dir() || options.keep_build {
@@ -116,17 +152,14 @@ pub fn setup(options: &SetupOptions) -> Result<PathBuf> {
         if options.keep_build {
             files::write(&keep, "")?;
         }
-        let work = Work::new(
-            home.work(),
-            home.0.join("setup.log"),
-            lock.try_clone().at(&home.0)?,
-        )?;
+        progress!("Building the kernel toolchain; the log is {}", home.log().display());
+        let work = Work::new(home.work(), home.log(), lock.try_clone().at(&home.0)?)?;
         stages::run(&work, options)?;
         if !home.toolchain().is_dir() {
             install::install(&work, &home.toolchain())?;
         }
     }
-    compile_first_kernel(&home)?;
+    compile_first_kernel(&home, Compiler::RustCuda)?;
     if !keep.exists() {
         // A kill half-way must not leave the mark of a stage whose files are gone.
         files::remove(&home.work().join("done"))?;
@@ -147,18 +180,17 @@ fn lock(home: &Home) -> Result<File> {
 }
 
 /// Shows that the toolchain works, and builds cuda_std ahead of the user's first edit.
-fn compile_first_kernel(home: &Home) -> Result<()> {
+fn compile_first_kernel(home: &Home, compiler: Compiler) -> Result<()> {
     progress!("Compiling a first kernel");
-    let folder = home.builds().join("first-kernel");
+    let folder = home.0.join("first-kernel");
     for (name, text) in recipe::FILES {
         if let Some(name) = name.strip_prefix("kernel/") {
             files::write(&folder.join(name), text)?;
         }
     }
-    match compile::compile(&folder, &Default::default()) {
+    match compile::compile_with(compiler, &folder, &Default::default()) {
         Err(Error::Compile(messages)) => Err(Error::Environment(format!(
-            "the toolchain in {} does not work here:\n{messages}",
-            home.toolchain().display()
+            "the compiler {compiler} does not work here:\n{messages}"
         ))),
         compiled => compiled.map(drop),
     }

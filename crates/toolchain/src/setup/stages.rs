@@ -14,7 +14,12 @@ pub const HOST: &str = "x86_64-unknown-linux-gnu";
 pub fn run(work: &Work, options: &SetupOptions) -> Result<()> {
     let packages = recipe::packages_hash();
     let title = format!("Downloading Rust {RUST}, LLVM 7 and libnvvm");
-    work.stage("packages", &title, &packages, || conda::install(work))?;
+    work.stage("packages", &title, &packages, || {
+        conda::install(work, &recipe::PACKAGES)?;
+        // rust-cuda knows a CUDA toolkit by this header.
+        let header = work.path("cuda/targets/x86_64-linux/include/cuda.h");
+        work.link(&[header], &work.path("cuda/include"))
+    })?;
     write_recipe(work)?;
 
     let key = recipe::hash_of(&["rustc/"]).add(RUST).finish();

@@ -28,10 +28,6 @@ impl Work {
             .create(true)
             .open(&log_path)
             .at(&log_path)?;
-        progress!(
-            "Building the kernel toolchain; the log is {}",
-            log_path.display()
-        );
         Ok(Self {
             folder,
             log_path,

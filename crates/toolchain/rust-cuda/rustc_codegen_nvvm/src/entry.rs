@@ -7,15 +7,12 @@ use crate::llvm::Value;
 use rustc_hir::def_id::DefId;
 use rustc_hir::definitions::DefPathData;
 
-/// The compute capabilities that a kernel may ask for. As text, too, they sort from the lowest.
-const COMPUTE: [&str; 9] = ["70", "72", "75", "80", "86", "87", "89", "90", "90a"];
-
 pub struct Entry {
     pub symbol: String,
     /// The top-level Rust module that holds it, or the crate.
     pub family: String,
     pub kernel: bool,
-    /// Empty where the source sets none.
+    /// As text, too, these sort from the lowest. It is empty for a function that is no kernel.
     pub compute: String,
     /// Zero where the source sets none.
     pub max_threads: u32,
@@ -29,30 +26,6 @@ impl Entry {
         def_id: DefId,
         attrs: &NvvmAttributes,
     ) {
-        let check = |valid: bool, message: &str| {
-            if !valid {
-                cx.tcx
-                    .dcx()
-                    .span_err(cx.tcx.def_span(def_id), message.to_owned());
-            }
-        };
-        check(
-            attrs.compute.is_none_or(|n| COMPUTE.contains(&n.as_str())),
-            &format!("`compute` must be one of {}", COMPUTE.join(", ")),
-        );
-        check(
-            attrs.max_threads.is_none_or(|n| (1..=1024).contains(&n)),
-            "`max_threads` must be from 1 to 1024",
-        );
-        check(
-            attrs.min_blocks.is_none_or(|n| (1..=32).contains(&n)),
-            "`min_blocks` must be from 1 to 32",
-        );
-        check(
-            attrs.min_blocks.is_none() || attrs.max_threads.is_some(),
-            "`min_blocks` needs `max_threads` too",
-        );
-
         let family = match cx.tcx.def_path(def_id).data.first().map(|part| part.data) {
             Some(DefPathData::TypeNs(module)) => module,
             _ => cx.tcx.crate_name(def_id.krate),
