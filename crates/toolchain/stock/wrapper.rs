@@ -6,6 +6,7 @@
 #[path = "backend/arguments.rs"]
 mod arguments;
 
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, SystemTime};
 use std::{env, fs, path, thread};
@@ -42,7 +43,7 @@ fn add_attributes(args: &mut Vec<String>, root: &str, is_users: bool) -> Result<
         let mut names = arguments::file_names(is_users).into_iter().rev();
         let name = names.find_map(|pair| {
             let (folder, name) = pair.rsplit_once('=')?;
-            Some(path::Path::new(name).join(path::Path::new(root).strip_prefix(folder).ok()?))
+            Some(Path::new(name).join(Path::new(root).strip_prefix(folder).ok()?))
         });
         let name = name.unwrap_or(root.into());
         return Err(format!("error: {error}\n --> {}:{line}:1\nhelp: {help}", name.display()));
@@ -57,9 +58,7 @@ fn add_attributes(args: &mut Vec<String>, root: &str, is_users: bool) -> Result<
     Ok(())
 }
 
-fn adjust(args: &mut Vec<String>) -> Result<(), String> {
-    let program = env::current_exe().map_err(|error| error.to_string())?;
-    let sysroot = program.with_file_name("");
+fn adjust(args: &mut Vec<String>, sysroot: &Path) -> Result<(), String> {
     args.push(format!("--sysroot={}", sysroot.display()));
     let is_users = arguments::adjust(args);
     args.extend(FLAGS.map(String::from));
@@ -91,11 +90,16 @@ fn deadline() -> Option<SystemTime> {
 
 fn run() -> Result<bool, String> {
     let mut args: Vec<String> = env::args().skip(1).collect();
+    let mut rustc = Command::new(args.first().ok_or("usage: wrapper RUSTC ARGUMENT...")?);
     if arguments::is_for_gpu(&args) {
-        adjust(&mut args)?;
+        let program = env::current_exe().map_err(|error| error.to_string())?;
+        let sysroot = program.with_file_name("");
+        adjust(&mut args, &sysroot)?;
+        // The debug information would name a file below rustc's own folder relative to that.
+        rustc.current_dir(sysroot);
     }
     let failed = |error| format!("error: cannot run `{}`: {error}", args[0]);
-    let mut rustc = Command::new(&args[0]).args(&args[1..]).spawn().map_err(failed)?;
+    let mut rustc = rustc.args(&args[1..]).spawn().map_err(failed)?;
     if let Some(deadline) = deadline() {
         while rustc.try_wait().map_err(failed)?.is_none() {
             if SystemTime::now() > deadline {

@@ -22,8 +22,9 @@ const OPT: [&str; 6] = [
     "-pick-merged-source-locations",
 ];
 
-const LLC: [&str; 5] = [
+const LLC: [&str; 6] = [
     "-O3",
+    "-asm-verbose=false",
     // The newest that driver 535 reads.
     "-mattr=+ptx82",
     // LLVM would call a library for a cast between a float and a 128-bit integer.
@@ -67,7 +68,8 @@ impl Codegen<'_> {
     }
 
     fn module(&self, family: &Family) -> Result<String> {
-        let key = Hash::default().add(&family.ir).add(&family.compute).finish();
+        let mut key = Hash::default();
+        let key = key.add(&family.ir).add(&family.compute).add(OPT.concat() + &LLC.concat()).finish();
         let kept = self.cache.map(|cache| cache.join(key));
         let mut ptx = match kept.as_deref().map(files::read_text) {
             Some(Ok(ptx)) => ptx,
@@ -99,7 +101,10 @@ impl Codegen<'_> {
         let optimised = self.llvm("opt", |opt| opt.args(OPT).args([&gpu, "-S"]).arg(&input))?;
         let input = file("optimised.ll");
         files::write(&input, lower::at_users_lines(&optimised))?;
-        self.llvm("llc", |llc| llc.args(LLC).args([&gpu, "-o", "-"]).arg(&input))
+        let ptx = self.llvm("llc", |llc| llc.args(LLC).args([&gpu, "-o", "-"]).arg(&input))?;
+        let for_debuggers = ["$L__tmp", "$L__func_", "\t.section\t.debug_"];
+        let is_code = |line: &&str| !for_debuggers.iter().any(|start| line.starts_with(start));
+        Ok(ptx.split_inclusive('\n').filter(is_code).collect())
     }
 
     /// Runs one of LLVM's tools, and returns what it prints.

@@ -103,7 +103,9 @@ impl Tools {
         let mut rustc = self.rustc("m", &library.join("compiler-builtins/libm/src/lib.rs"));
         self.run(rustc.args(["--crate-type=rlib", &emit("link", &libm)]))?;
         let mut rustc = self.rustc("math", &ours.join("math/lib.rs"));
+        // rustc links the dependencies' IR in only if it must make the library too.
         rustc.args(["--crate-type=staticlib", "-Clto=fat", &emit("llvm-bc", &linked)]);
+        rustc.arg(emit("link", &self.folder.join("libmath.a")));
         self.run(rustc.arg(format!("--extern=libm={}", libm.display())))?;
         let mut opt = self.llvm_tool("opt");
         opt.args(["-strip-debug", "-passes=globaldce", "-o"]);
