@@ -17,7 +17,11 @@ const ENDINGS: [&str; 6] = ["cpp", "h", "in", "ll", "rs", "toml"];
 fn main() -> io::Result<()> {
     let here = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets this"));
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets this"));
-    for (table, parts) in [("recipe.rs", &RECIPE[..]), ("libraries.rs", &LIBRARIES), ("stock.rs", &STOCK)] {
+    for (table, parts) in [
+        ("recipe.rs", &RECIPE[..]),
+        ("libraries.rs", &LIBRARIES),
+        ("stock.rs", &STOCK),
+    ] {
         let mut files = Vec::new();
         for (name, path) in parts {
             println!("cargo::rerun-if-changed={path}");

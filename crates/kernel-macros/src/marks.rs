@@ -33,7 +33,9 @@ pub fn kernel(options: &Options, parameters: &[String]) -> TokenStream {
 
 pub fn kept_function() -> TokenStream {
     on_the_gpu(match is_for_rustc() {
-        true => quote!(unsafe(link_section = ::core::concat!("warplab function ", ::core::module_path!()))),
+        true => {
+            quote!(unsafe(link_section = ::core::concat!("warplab function ", ::core::module_path!())))
+        }
         false => quote!(nvvm_internal::used),
     })
 }

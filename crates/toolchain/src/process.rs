@@ -99,7 +99,10 @@ pub fn output_by(command: &mut Command, deadline: Option<Deadline>) -> Result<Ou
             bytes
         })
     }
-    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let failed = |error| cannot_start(command, &error);
     let mut child = child.map_err(failed)?;
     let pipes = [drain(child.stdout.take()), drain(child.stderr.take())];
@@ -114,7 +117,11 @@ pub fn output_by(command: &mut Command, deadline: Option<Deadline>) -> Result<Ou
         thread::sleep(Duration::from_millis(2));
     };
     let [stdout, stderr] = pipes.map(|pipe| pipe.join().unwrap_or_default());
-    Ok(Output { status, stdout, stderr })
+    Ok(Output {
+        status,
+        stdout,
+        stderr,
+    })
 }
 
 pub fn cannot_start(command: &Command, error: &std::io::Error) -> Error {

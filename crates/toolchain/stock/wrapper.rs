@@ -46,7 +46,10 @@ fn add_attributes(args: &mut Vec<String>, root: &str, is_users: bool) -> Result<
             Some(Path::new(name).join(Path::new(root).strip_prefix(folder).ok()?))
         });
         let name = name.unwrap_or(root.into());
-        return Err(format!("error: {error}\n --> {}:{line}:1\nhelp: {help}", name.display()));
+        return Err(format!(
+            "error: {error}\n --> {}:{line}:1\nhelp: {help}",
+            name.display()
+        ));
     }
     if is_users && line_of("no_std").is_none() {
         args.push("-Zcrate-attr=no_std".into());

@@ -31,7 +31,8 @@ const KNOWN_FEATURES: &str = r#"--check-cfg=cfg(target_feature, values(
 const LIBRARIES: [&str; 2] = ["cuda_std", "warplab-device"];
 
 pub const REGISTER_ATTR: &str = "Rust no longer has `register_attr`, and kernels do not need it";
-pub const REGISTER_ATTR_HELP: &str = "delete `feature(register_attr)` and `register_attr(nvvm_internal)`";
+pub const REGISTER_ATTR_HELP: &str =
+    "delete `feature(register_attr)` and `register_attr(nvvm_internal)`";
 
 /// Otherwise it is a build script, a proc macro or one of their dependencies.
 pub fn is_for_gpu(args: &[String]) -> bool {

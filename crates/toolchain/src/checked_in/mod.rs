@@ -5,8 +5,8 @@ use crate::compiler::Compiler;
 use crate::error::{At, Error, Result};
 use crate::files::{self, Hash};
 use crate::home::Home;
-use crate::manifest::{self, Graph, Lock};
 use crate::libraries;
+use crate::manifest::{self, Graph, Lock};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -198,7 +198,13 @@ impl KernelCrate {
             changed.extend(self.write(name, text, last_edit)?);
         }
         let versions = Lock::read(&graph.lock_file)?;
-        let (stamp, built) = self.describe(compiler, &graph, &versions, &output.inputs, &output.packages)?;
+        let (stamp, built) = self.describe(
+            compiler,
+            &graph,
+            &versions,
+            &output.inputs,
+            &output.packages,
+        )?;
         if times().any(|time| time > start && time <= SystemTime::now()) {
             // The compiler may have read the file before it was saved.
             drop(lock);

@@ -46,7 +46,9 @@ fn stamped() -> (TempDir, KernelCrate) {
     let graph = Graph::read(&kernels.folder).unwrap();
     let lock = Lock::read(&graph.lock_file).unwrap();
     let packages = ["glam 0.30.1", "libm 0.2.1"].map(String::from).into();
-    let (stamp, _) = kernels.describe(Compiler::RustCuda, &graph, &lock, &inputs, &packages).unwrap();
+    let (stamp, _) = kernels
+        .describe(Compiler::RustCuda, &graph, &lock, &inputs, &packages)
+        .unwrap();
     files::write(&kernels.ptx().join(STAMP), stamp).unwrap();
     (project, kernels)
 }

@@ -47,7 +47,12 @@ impl Build<'_> {
         }
     }
 
-    fn with_rust_cuda(&self, toolchain: &Path, cache: Option<&Path>, deadline: Option<Deadline>) -> Result<Built> {
+    fn with_rust_cuda(
+        &self,
+        toolchain: &Path,
+        cache: Option<&Path>,
+        deadline: Option<Deadline>,
+    ) -> Result<Built> {
         let (program, out) = (toolchain.join("bin/ptx-build"), self.slot.path("out.ptx"));
         let mut command = process::command(&program);
         if let Some(Deadline { limit, .. }) = deadline {
@@ -63,17 +68,34 @@ impl Build<'_> {
             .envs(cache.map(|cache| ("WARPLAB_NVVM_CACHE", cache)));
         let (report, printed) = read(process::output(&mut command)?, deadline)?;
         let ptx = files::read_text(&out)?;
-        Ok(Built { ptx, report, printed })
+        Ok(Built {
+            ptx,
+            report,
+            printed,
+        })
     }
 
-    fn with_rustc(&self, tools: &rustc::Tools, cache: Option<&Path>, deadline: Option<Deadline>) -> Result<Built> {
+    fn with_rustc(
+        &self,
+        tools: &rustc::Tools,
+        cache: Option<&Path>,
+        deadline: Option<Deadline>,
+    ) -> Result<Built> {
         let bitcode = self.scratch.join("linked.bc");
         let mut cargo = tools.cargo();
         cargo
-            .args(["rustc", "--lib", "--crate-type=staticlib", "--release", "--target", GPU])
+            .args([
+                "rustc",
+                "--lib",
+                "--crate-type=staticlib",
+                "--release",
+                "--target",
+                GPU,
+            ])
             .arg("--message-format=json-render-diagnostics");
         self.configure(&mut cargo)?;
-        let since_epoch = deadline.and_then(|deadline| deadline.time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        let since_epoch =
+            deadline.and_then(|deadline| deadline.time.duration_since(SystemTime::UNIX_EPOCH).ok());
         cargo
             .arg(format!("--emit=llvm-bc={}", bitcode.display()))
             .envs(since_epoch.map(|time| ("WARPLAB_DEADLINE", time.as_millis().to_string())));
@@ -87,7 +109,11 @@ impl Build<'_> {
             deadline,
         };
         let (ptx, warnings) = codegen.run(&bitcode)?;
-        Ok(Built { ptx, report, printed: printed + &warnings })
+        Ok(Built {
+            ptx,
+            report,
+            printed: printed + &warnings,
+        })
     }
 
     /// Adds what follows Cargo's verb. Further arguments go to the kernel crate's rustc.

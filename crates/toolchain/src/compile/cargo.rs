@@ -39,7 +39,11 @@ impl Cargo {
             settings: PROFILE.map(|key| format!("profile.release.{key}")).into(),
         };
         // A stock rustc links the crates' IR only as part of LTO.
-        let lto = if matches!(tools, Tools::Rustc(_)) { "fat" } else { "off" };
+        let lto = if matches!(tools, Tools::Rustc(_)) {
+            "fat"
+        } else {
+            "off"
+        };
         cargo.settings.push(format!("profile.release.lto='{lto}'"));
         let is_supplied = !graph.upstream.is_empty();
         if is_supplied || !job.checked_in {
@@ -104,7 +108,10 @@ impl Cargo {
     pub fn forget_kernel_crate(&self) -> Result<()> {
         let outputs = files::entries(&self.target.join(GPU).join("release/deps"));
         let mut outputs = outputs.unwrap_or_default();
-        outputs.retain(|file| file.extension().is_some_and(|end| end == "ptx" || end == "a"));
+        outputs.retain(|file| {
+            file.extension()
+                .is_some_and(|end| end == "ptx" || end == "a")
+        });
         outputs.iter().try_for_each(|file| files::remove(file))
     }
 

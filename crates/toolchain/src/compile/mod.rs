@@ -55,7 +55,11 @@ pub fn compile(folder: impl AsRef<Path>, options: &CompileOptions) -> Result<Com
 }
 
 /// Like [`compile`], with this compiler in place of the [chosen](Compiler::chosen) one.
-pub fn compile_with(compiler: Compiler, folder: impl AsRef<Path>, options: &CompileOptions) -> Result<Compiled> {
+pub fn compile_with(
+    compiler: Compiler,
+    folder: impl AsRef<Path>,
+    options: &CompileOptions,
+) -> Result<Compiled> {
     let graph = Graph::read(&files::absolute(folder.as_ref())?)?;
     let root = files::absolute(Path::new("."))?;
     let job = Job {

@@ -30,10 +30,7 @@ impl Slot {
                 let lock = files::lock_file(&folder.join("lock"))?;
                 match lock.try_lock() {
                     Ok(()) => {
-                        return Ok(Self {
-                            folder,
-                            lock,
-                        });
+                        return Ok(Self { folder, lock });
                     }
                     Err(TryLockError::WouldBlock) => {}
                     Err(TryLockError::Error(error)) => return Err(error).at(&folder),

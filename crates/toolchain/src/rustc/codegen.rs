@@ -55,12 +55,15 @@ impl Codegen<'_> {
 
         let pending = Mutex::new(families.iter().enumerate());
         let next = || pending.lock().expect("no thread panics with it").next();
-        let work = || Vec::from_iter(std::iter::from_fn(next).map(|(at, one)| (at, self.module(one))));
+        let work =
+            || Vec::from_iter(std::iter::from_fn(next).map(|(at, one)| (at, self.module(one))));
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let mut modules: Vec<(usize, Result<String>)> = thread::scope(|scope| {
             let workers = Vec::from_iter((0..cores.min(families.len())).map(|_| scope.spawn(work)));
             let finished = workers.into_iter().map(|worker| worker.join());
-            finished.flat_map(|some| some.expect("a worker returns its errors")).collect()
+            finished
+                .flat_map(|some| some.expect("a worker returns its errors"))
+                .collect()
         });
         modules.sort_by_key(|&(at, _)| at);
         let ptx: Result<String> = modules.into_iter().map(|(_, ptx)| ptx).collect();
@@ -69,7 +72,11 @@ impl Codegen<'_> {
 
     fn module(&self, family: &Family) -> Result<String> {
         let mut key = Hash::default();
-        let key = key.add(&family.ir).add(&family.compute).add(OPT.concat() + &LLC.concat()).finish();
+        let key = key
+            .add(&family.ir)
+            .add(&family.compute)
+            .add(OPT.concat() + &LLC.concat())
+            .finish();
         let kept = self.cache.map(|cache| cache.join(key));
         let mut ptx = match kept.as_deref().map(files::read_text) {
             Some(Ok(ptx)) => ptx,
@@ -101,20 +108,30 @@ impl Codegen<'_> {
         let optimised = self.llvm("opt", |opt| opt.args(OPT).args([&gpu, "-S"]).arg(&input))?;
         let input = file("optimised.ll");
         files::write(&input, lower::at_users_lines(&optimised))?;
-        let ptx = self.llvm("llc", |llc| llc.args(LLC).args([&gpu, "-o", "-"]).arg(&input))?;
+        let ptx = self.llvm("llc", |llc| {
+            llc.args(LLC).args([&gpu, "-o", "-"]).arg(&input)
+        })?;
         let for_debuggers = ["$L__tmp", "$L__func_", "\t.section\t.debug_"];
         let is_code = |line: &&str| !for_debuggers.iter().any(|start| line.starts_with(start));
         Ok(ptx.split_inclusive('\n').filter(is_code).collect())
     }
 
     /// Runs one of LLVM's tools, and returns what it prints.
-    fn llvm(&self, tool: &str, arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
+    fn llvm(
+        &self,
+        tool: &str,
+        arguments: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Result<String> {
         let output = process::output_by(arguments(&mut self.tools.llvm_tool(tool)), self.deadline)?;
         if output.status.success() {
             return Ok(files::clean(&String::from_utf8_lossy(&output.stdout)));
         }
         let printed = String::from_utf8_lossy(&output.stderr);
-        let reason = printed.split("PLEASE submit").next().unwrap_or_default().trim();
+        let reason = printed
+            .split("PLEASE submit")
+            .next()
+            .unwrap_or_default()
+            .trim();
         Err(Error::Compile(format!(
             "error: LLVM's `{tool}` cannot compile this code ({}):\n{reason}\n\n\
              note: this is a fault of the kernel compiler, not of your code: please report it, with the crate",

@@ -35,7 +35,9 @@ impl Rust {
         };
         let rustc = PathBuf::from(env::var_os("RUSTC").unwrap_or("rustc".into()));
         let sysroot = ask(&rustc, "--print=sysroot").map_err(|error| {
-            Error::Environment(format!("{error}\nhelp: install Rust, from https://rustup.rs"))
+            Error::Environment(format!(
+                "{error}\nhelp: install Rust, from https://rustup.rs"
+            ))
         })?;
         let mut rust = Self {
             sysroot: sysroot.into(),
@@ -73,7 +75,9 @@ impl Rust {
     /// The sources of `core` and its kin.
     pub fn library(&self) -> Option<PathBuf> {
         let places = [&self.sysroot, &self.supplied];
-        let mut folders = places.map(|place| place.join("lib/rustlib/src/rust/library")).into_iter();
+        let mut folders = places
+            .map(|place| place.join("lib/rustlib/src/rust/library"))
+            .into_iter();
         folders.find(|folder| folder.join("core").is_dir())
     }
 

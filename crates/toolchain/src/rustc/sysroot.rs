@@ -27,8 +27,14 @@ impl Tools {
     /// Builds the sysroot if this is its first use.
     pub fn prepare(home: &Home) -> Result<Self> {
         let rust = Rust::find(home)?;
-        let (library, llvm) = rust.library().zip(rust.llvm()).ok_or_else(|| rust.lacks())?;
-        let key = Hash::default().add(super::hash()).add(&rust.version).finish();
+        let (library, llvm) = rust
+            .library()
+            .zip(rust.llvm())
+            .ok_or_else(|| rust.lacks())?;
+        let key = Hash::default()
+            .add(super::hash())
+            .add(&rust.version)
+            .finish();
         let tools = Self {
             rust,
             llvm,
@@ -76,12 +82,16 @@ impl Tools {
 
     fn build(&self, library: &Path) -> Result<()> {
         let ours = self.folder.join("src");
-        let shared = recipe::FILES.iter().filter(|(name, _)| SHARED.contains(name));
+        let shared = recipe::FILES
+            .iter()
+            .filter(|(name, _)| SHARED.contains(name));
         for (name, text) in FILES.iter().chain(shared) {
             files::write(&ours.join(name), files::clean(text))?;
         }
         let mut wrapper = process::command(self.rust.program("rustc"));
-        wrapper.args(["--edition=2024", "-Cstrip=debuginfo", "-o"]).arg(self.wrapper());
+        wrapper
+            .args(["--edition=2024", "-Cstrip=debuginfo", "-o"])
+            .arg(self.wrapper());
         self.run(wrapper.arg(ours.join("wrapper.rs")))?;
 
         let rlib = |name, root: PathBuf| self.run(self.rustc(name, &root).arg("--crate-type=rlib"));
@@ -104,7 +114,11 @@ impl Tools {
         self.run(rustc.args(["--crate-type=rlib", &emit("link", &libm)]))?;
         let mut rustc = self.rustc("math", &ours.join("math/lib.rs"));
         // rustc links the dependencies' IR in only if it must make the library too.
-        rustc.args(["--crate-type=staticlib", "-Clto=fat", &emit("llvm-bc", &linked)]);
+        rustc.args([
+            "--crate-type=staticlib",
+            "-Clto=fat",
+            &emit("llvm-bc", &linked),
+        ]);
         rustc.arg(emit("link", &self.folder.join("libmath.a")));
         self.run(rustc.arg(format!("--extern=libm={}", libm.display())))?;
         let mut opt = self.llvm_tool("opt");

@@ -11,8 +11,17 @@ use std::fs;
 
 const FOLDER: &str = "components";
 
-const fn package(file: &'static str, sha256: &'static str, parts: &'static [&'static str]) -> Package {
-    Package { file, sha256, folder: FOLDER, parts }
+const fn package(
+    file: &'static str,
+    sha256: &'static str,
+    parts: &'static [&'static str],
+) -> Package {
+    Package {
+        file,
+        sha256,
+        folder: FOLDER,
+        parts,
+    }
 }
 
 const SOURCES_1_95: Package = package(
@@ -76,15 +85,24 @@ pub fn install(home: &Home, work: &Work) -> Result<()> {
     if missing.is_empty() {
         return Ok(());
     }
-    progress!("Adding {} to Rust {}", missing.join(" and "), rust.release());
-    let refusal = match work.run(process::command("rustup").args(["component", "add"]).args(missing)) {
+    progress!(
+        "Adding {} to Rust {}",
+        missing.join(" and "),
+        rust.release()
+    );
+    let refusal = match work.run(
+        process::command("rustup")
+            .args(["component", "add"])
+            .args(missing),
+    ) {
         Ok(()) if rust.missing().is_empty() => return Ok(()),
         Ok(()) => "rustup manages another Rust than the one in use".to_owned(),
         Err(error) => error.to_string(),
     };
     let wanted = format!("noarch/rust-src-{}-", rust.release());
     let mut pinned = [&SOURCES_1_95].into_iter().chain(&recipe::PACKAGES);
-    let Some(sources) = pinned.find(|one| one.file.starts_with(&wanted) && check_system().is_ok()) else {
+    let Some(sources) = pinned.find(|one| one.file.starts_with(&wanted) && check_system().is_ok())
+    else {
         return Err(Error::Environment(format!(
             "{refusal}\nnote: without rustup, only Rust 1.95.0 and 1.96.0 on Linux on x86-64 can get these components"
         )));

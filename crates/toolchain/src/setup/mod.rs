@@ -152,7 +152,10 @@ fn setup_rust_cuda(home: Home, options: &SetupOptions) -> Result<PathBuf> {
         if options.keep_build {
             files::write(&keep, "")?;
         }
-        progress!("Building the kernel toolchain; the log is {}", home.log().display());
+        progress!(
+            "Building the kernel toolchain; the log is {}",
+            home.log().display()
+        );
         let work = Work::new(home.work(), home.log(), lock.try_clone().at(&home.0)?)?;
         stages::run(&work, options)?;
         if !home.toolchain().is_dir() {

@@ -2,8 +2,8 @@
 
 use core::f32::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2};
 use core::intrinsics::{
-    ceilf32, ceilf64, floorf32, floorf64, fmaf32, fmaf64, round_ties_even_f32, round_ties_even_f64, roundf32,
-    roundf64, sqrtf32, sqrtf64, truncf32, truncf64,
+    ceilf32, ceilf64, floorf32, floorf64, fmaf32, fmaf64, round_ties_even_f32, round_ties_even_f64,
+    roundf32, roundf64, sqrtf32, sqrtf64, truncf32, truncf64,
 };
 
 /// The result of one instruction.

@@ -23,7 +23,10 @@ mod instructions;
 unsafe extern "C" fn memcmp(left: *const u8, right: *const u8, len: usize) -> i32 {
     // SAFETY: the caller's promise.
     let difference = |at| unsafe { i32::from(*left.add(at)) - i32::from(*right.add(at)) };
-    (0..len).map(difference).find(|&difference| difference != 0).unwrap_or(0)
+    (0..len)
+        .map(difference)
+        .find(|&difference| difference != 0)
+        .unwrap_or(0)
 }
 
 #[panic_handler]

@@ -6,7 +6,7 @@ use nvvm::{NvvmError, NvvmProgram, sys};
 use std::ffi::CString;
 use std::mem;
 
-const SWITCHES: [&str; 5] = [
+const SWITCHES: [&str; 6] = [
     // It takes a counter that is compared with `<` to be rising, and so may end a falling loop at once.
     "-track-trip-count-more=0",
     // Like C, it takes the signed sums and the signed counters in an address never to wrap.
@@ -16,6 +16,9 @@ const SWITCHES: [&str; 5] = [
     "-strong-global-assumptions=0",
     // It merges two local arrays, and lets the end of one stand for the end of both.
     "-disable-ReuseLocalMemoryPass",
+    // Once it has inlined a function with a `noalias` parameter, it takes the array that was passed
+    // to have no alias anywhere in the caller.
+    "-disable-ProcessRestrictPass",
 ];
 
 /// It finds one address from another, as if the sign could be extended before a sum that wraps.

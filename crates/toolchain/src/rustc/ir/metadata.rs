@@ -11,13 +11,21 @@ impl Metadata {
     pub fn parse(ir: &str) -> Self {
         let definitions = ir.lines().filter(|line| line.starts_with('!'));
         let pairs = definitions.filter_map(|line| line.split_once(" = "));
-        Self(pairs.map(|(name, text)| (name.into(), text.into())).collect())
+        Self(
+            pairs
+                .map(|(name, text)| (name.into(), text.into()))
+                .collect(),
+        )
     }
 
     /// The node of this name, such as `!7`.
     pub fn get(&self, name: &str) -> Option<Node<'_>> {
         let (name, text) = self.0.get_key_value(name)?;
-        Some(Node { all: self, name, text })
+        Some(Node {
+            all: self,
+            name,
+            text,
+        })
     }
 
     /// An instruction's location, or the description of a function or a variable.
@@ -37,7 +45,9 @@ impl<'a> Node<'a> {
     /// Whether it is a `!DIKIND(...)`.
     pub fn is(self, kind: &str) -> bool {
         let text = self.text.trim_start_matches("distinct ");
-        text.strip_prefix("!DI").and_then(|rest| rest.split('(').next()) == Some(kind)
+        text.strip_prefix("!DI")
+            .and_then(|rest| rest.split('(').next())
+            == Some(kind)
     }
 
     pub fn field(self, name: &str) -> Option<&'a str> {
@@ -47,7 +57,9 @@ impl<'a> Node<'a> {
 
     /// LLVM leaves out a field that is zero.
     pub fn number(self, name: &str) -> u64 {
-        self.field(name).and_then(|digits| digits.parse().ok()).unwrap_or(0)
+        self.field(name)
+            .and_then(|digits| digits.parse().ok())
+            .unwrap_or(0)
     }
 
     pub fn string(self, name: &str) -> String {
@@ -63,7 +75,10 @@ impl<'a> Node<'a> {
     pub fn children(self, name: &str) -> Vec<Self> {
         let list = self.child(name).and_then(|list| list.text.split_once('{'));
         let names = list.map_or(Vec::new(), |(_, names)| text::list(names).0);
-        names.into_iter().filter_map(|name| self.all.get(name)).collect()
+        names
+            .into_iter()
+            .filter_map(|name| self.all.get(name))
+            .collect()
     }
 
     /// A location, and then the calls that it was inlined through.

@@ -27,7 +27,9 @@ impl Item {
 
     /// What our macros wrote as the name of its section, after `warplab KIND `.
     pub fn mark(&self, kind: &str) -> Option<&str> {
-        let (_, rest) = self.head.rsplit_once(&format!(" section \"warplab {kind} "))?;
+        let (_, rest) = self
+            .head
+            .rsplit_once(&format!(" section \"warplab {kind} "))?;
         rest.split('"').next()
     }
 
@@ -55,7 +57,8 @@ impl Module {
             .filter_map(|line| line.strip_prefix("attributes ")?.split_once(" = { "))
             .map(|(number, rest)| (number, rest.trim_end_matches(" }")))
             .collect();
-        let written_out = |line: &str| text::replace(line, '#', |number| groups.get(number).copied());
+        let written_out =
+            |line: &str| text::replace(line, '#', |number| groups.get(number).copied());
         let mut module = Self {
             metadata: Metadata::parse(ir),
             ..Self::default()
@@ -64,16 +67,32 @@ impl Module {
         while let Some(line) = lines.next() {
             if line.starts_with("target ") {
                 module.target.extend([line, "\n"]);
-            } else if let Some((name, _)) = line.split_once(" = type ").filter(|_| line.starts_with('%')) {
+            } else if let Some((name, _)) = line
+                .split_once(" = type ")
+                .filter(|_| line.starts_with('%'))
+            {
                 module.types.insert(name.into(), line.into());
-            } else if ["@", "declare ", "define "].iter().any(|start| line.starts_with(start)) {
+            } else if ["@", "declare ", "define "]
+                .iter()
+                .any(|start| line.starts_with(start))
+            {
                 let mut body = Vec::new();
                 if line.starts_with("define ") {
                     // Those records describe local variables, which PTX does not get.
-                    let is_code = |line: &&str| !line.is_empty() && !line.trim_start().starts_with("#dbg_");
-                    body.extend(lines.by_ref().take_while(|line| *line != "}").filter(is_code).map(written_out));
+                    let is_code =
+                        |line: &&str| !line.is_empty() && !line.trim_start().starts_with("#dbg_");
+                    body.extend(
+                        lines
+                            .by_ref()
+                            .take_while(|line| *line != "}")
+                            .filter(is_code)
+                            .map(written_out),
+                    );
                 }
-                module.add(Item { head: written_out(line), body });
+                module.add(Item {
+                    head: written_out(line),
+                    body,
+                });
             }
         }
         module
@@ -90,7 +109,11 @@ impl Module {
         let mut seen: HashSet<&str> = order.iter().copied().collect();
         let mut next = 0;
         while let Some(symbol) = order.get(next) {
-            let named = self.items.get(*symbol).into_iter().flat_map(Item::references);
+            let named = self
+                .items
+                .get(*symbol)
+                .into_iter()
+                .flat_map(Item::references);
             order.extend(named.filter(|symbol| seen.insert(symbol)));
             next += 1;
         }

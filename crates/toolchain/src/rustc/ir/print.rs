@@ -18,7 +18,10 @@ const FIRST_NODE: usize = 4;
 pub fn print(module: &Module, symbols: &[&str], names: &HashMap<&str, String>) -> String {
     let mut nodes = Numbering::default();
     let (mut items, mut lines) = (String::new(), Vec::new());
-    for item in symbols.iter().filter_map(|symbol| module.items.get(*symbol)) {
+    for item in symbols
+        .iter()
+        .filter_map(|symbol| module.items.get(*symbol))
+    {
         for line in [&item.head].into_iter().chain(&item.body) {
             let renamed = text::replace(line, '@', |symbol| names.get(symbol));
             items.extend([&nodes.renumber(module, &renamed), "\n"]);
@@ -38,7 +41,11 @@ pub fn print(module: &Module, symbols: &[&str], names: &HashMap<&str, String>) -
 
     let mut next = 0;
     while let Some(&node) = nodes.order.get(next) {
-        ir += &format!("!{} = {}\n", FIRST_NODE + next, nodes.line_table_part(module, node));
+        ir += &format!(
+            "!{} = {}\n",
+            FIRST_NODE + next,
+            nodes.line_table_part(module, node)
+        );
         next += 1;
     }
     ir
@@ -72,7 +79,10 @@ impl<'a> Numbering<'a> {
         if !node.is("Subprogram") {
             return self.renumber(module, node.text);
         }
-        let (file, line) = (self.renumber(module, node.field("file").unwrap_or("null")), node.number("line"));
+        let (file, line) = (
+            self.renumber(module, node.field("file").unwrap_or("null")),
+            node.number("line"),
+        );
         format!(
             "distinct !DISubprogram(name: \"fn\", file: {file}, line: {line}, type: !2, scopeLine: {line}, \
              spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !0)"

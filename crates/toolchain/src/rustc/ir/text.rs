@@ -5,7 +5,11 @@ use std::ops::Range;
 /// Each word that starts with `sigil`, such as `@main` or `%"a type"`, outside strings and comments.
 pub fn tokens(line: &str, sigil: char) -> impl Iterator<Item = Range<usize>> {
     // A string has no quote inside it: that is written as `\22`.
-    let after_string = |start: usize| line[start + 1..].find('"').map_or(line.len(), |end| start + end + 2);
+    let after_string = |start: usize| {
+        line[start + 1..]
+            .find('"')
+            .map_or(line.len(), |end| start + end + 2)
+    };
     let is_outside_name = |c: char| !c.is_ascii_alphanumeric() && !"_.$-".contains(c);
     let mut position = 0;
     std::iter::from_fn(move || {
@@ -28,7 +32,11 @@ pub fn tokens(line: &str, sigil: char) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Replaces each of the [`tokens`] for which `new` gives a text.
-pub fn replace<T: AsRef<str>>(line: &str, sigil: char, mut new: impl FnMut(&str) -> Option<T>) -> String {
+pub fn replace<T: AsRef<str>>(
+    line: &str,
+    sigil: char,
+    mut new: impl FnMut(&str) -> Option<T>,
+) -> String {
     let (mut replaced, mut copied) = (String::new(), 0);
     for range in tokens(line, sigil) {
         if let Some(text) = new(&line[range.clone()]) {
@@ -75,9 +83,19 @@ pub fn split_type(text: &str) -> (&str, &str) {
 
 /// The value of an argument such as `ptr noundef align 4 %a`.
 pub fn value(argument: &str) -> &str {
-    let expressions = [" inttoptr (", " ptrtoint (", " getelementptr ", " addrspacecast (", " @", " %"];
+    let expressions = [
+        " inttoptr (",
+        " ptrtoint (",
+        " getelementptr ",
+        " addrspacecast (",
+        " @",
+        " %",
+    ];
     let starts = expressions.iter().filter_map(|start| argument.find(start));
-    starts.min().or(argument.rfind(' ')).map_or(argument, |space| &argument[space + 1..])
+    starts
+        .min()
+        .or(argument.rfind(' '))
+        .map_or(argument, |space| &argument[space + 1..])
 }
 
 /// A direct call, or a function's head.
@@ -110,7 +128,9 @@ pub fn attachment<'a>(line: &'a str, name: &str) -> Option<&'a str> {
 }
 
 pub fn without_attachment(line: &str, name: &str) -> String {
-    attachment(line, name).map_or(line.into(), |node| line.replacen(&format!(", {name} {node}"), "", 1))
+    attachment(line, name).map_or(line.into(), |node| {
+        line.replacen(&format!(", {name} {node}"), "", 1)
+    })
 }
 
 /// What another instruction needs at its end to have this line's place in the source.
@@ -125,7 +145,10 @@ pub fn string(text: &str) -> Option<Vec<u8>> {
         let (byte, taken) = match rest {
             [] => return Some(bytes),
             [b'\\', b'\\', ..] => (b'\\', 2),
-            [b'\\', ..] => (u8::from_str_radix(str::from_utf8(rest.get(1..3)?).ok()?, 16).ok()?, 3),
+            [b'\\', ..] => (
+                u8::from_str_radix(str::from_utf8(rest.get(1..3)?).ok()?, 16).ok()?,
+                3,
+            ),
             [byte, ..] => (*byte, 1),
         };
         bytes.push(byte);
@@ -148,7 +171,10 @@ fn a_string_hides_what_looks_like_syntax() {
     assert_eq!(value(call.arguments[0]), "@x");
     assert_eq!(value(call.arguments[2]), "inttoptr (i64 3 to ptr)");
     assert_eq!(location(line), ", !dbg !7");
-    assert_eq!(split_type("<{ ptr, [2 x i8] }> zeroinitializer").1, "zeroinitializer");
+    assert_eq!(
+        split_type("<{ ptr, [2 x i8] }> zeroinitializer").1,
+        "zeroinitializer"
+    );
 }
 
 #[test]

@@ -7,7 +7,10 @@ pub struct Type<'a>(pub Node<'a>);
 
 impl Type<'_> {
     fn has_tag(self, tag: &str) -> bool {
-        self.0.field("tag").and_then(|full| full.strip_prefix("DW_TAG_")) == Some(tag)
+        self.0
+            .field("tag")
+            .and_then(|full| full.strip_prefix("DW_TAG_"))
+            == Some(tag)
     }
 
     pub fn bytes(self) -> u64 {
@@ -29,12 +32,18 @@ impl Type<'_> {
     pub fn name(self) -> String {
         match self.base().filter(|_| self.has_tag("array_type")) {
             Some(element) => {
-                let len = self.0.children("elements").first().map(|range| range.number("count"));
+                let len = self
+                    .0
+                    .children("elements")
+                    .first()
+                    .map(|range| range.number("count"));
                 format!("[{}; {}]", element.name(), len.unwrap_or(0))
             }
             None => {
                 let modules = self.0.scopes().filter(|scope| scope.is("Namespace"));
-                modules.fold(self.0.string("name"), |path, module| format!("{}::{path}", module.string("name")))
+                modules.fold(self.0.string("name"), |path, module| {
+                    format!("{}::{path}", module.string("name"))
+                })
             }
         }
     }
@@ -75,7 +84,10 @@ impl Type<'_> {
     pub fn element(self) -> Self {
         match self.wrapped() {
             Some(inner) => inner.element(),
-            None => self.base().filter(|_| self.has_tag("array_type")).unwrap_or(self),
+            None => self
+                .base()
+                .filter(|_| self.has_tag("array_type"))
+                .unwrap_or(self),
         }
     }
 }

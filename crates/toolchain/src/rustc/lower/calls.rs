@@ -35,7 +35,9 @@ pub fn lower(line: &str, _: &mut Context<'_>) -> Option<String> {
     if text::Call::parse(&line).is_some_and(|call| call.symbol.starts_with("@llvm.")) {
         return Some(line);
     }
-    let end = text::tokens(&line, '!').next().map_or(line.len(), |first| first.start - ", ".len());
+    let end = text::tokens(&line, '!')
+        .next()
+        .map_or(line.len(), |first| first.start - ", ".len());
     let (call, attachments) = line.split_at(end);
     let (call, attributes) = call.split_at(call.rfind(')')?);
     // Inline PTX that is pure only computes. Merging two traps would lose the line of one.
@@ -45,14 +47,18 @@ pub fn lower(line: &str, _: &mut Context<'_>) -> Option<String> {
         _ => " convergent",
     };
     // Whether to inline is the callee's choice, which `lower_heads` may change.
-    Some(format!("{call}{}{marks}{attachments}", attributes.replace(" noinline", "")))
+    Some(format!(
+        "{call}{}{marks}{attachments}",
+        attributes.replace(" noinline", "")
+    ))
 }
 
 pub fn lower_heads(module: &mut Module) {
     for (_, mut item) in mem::take(&mut module.items) {
         if let Some(call) = text::Call::parse(&item.head).filter(|_| item.is_function()) {
             let mut after = call.after.replace(" \"target-cpu\"=\"sm_70\"", "");
-            let in_library = (module.metadata.of(&item.head)).is_some_and(|function| function.is_in_library());
+            let in_library =
+                (module.metadata.of(&item.head)).is_some_and(|function| function.is_in_library());
             if in_library && after.contains(" noreturn") {
                 // The library keeps its ways to panic out of line. Inlined, each ends in a trap at the user's line.
                 for out_of_line in [" noinline", " minsize", " optsize"] {
@@ -66,7 +72,11 @@ pub fn lower_heads(module: &mut Module) {
                 after = after.replacen(" nounwind", " nounwind convergent", 1);
             }
             let symbol = intrinsic(call.symbol).unwrap_or(call.symbol.into());
-            item.head = format!("{}{symbol}({}){after}", call.before, call.arguments.join(", "));
+            item.head = format!(
+                "{}{symbol}({}){after}",
+                call.before,
+                call.arguments.join(", ")
+            );
         }
         module.add(item);
     }

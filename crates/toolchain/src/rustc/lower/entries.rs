@@ -17,7 +17,11 @@ pub fn lower(module: &mut Module) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for (symbol, item) in &mut module.items {
         let is_kernel = item.mark("kernel").is_some();
-        let Some(mark) = item.mark("kernel").or(item.mark("function")).map(String::from) else {
+        let Some(mark) = item
+            .mark("kernel")
+            .or(item.mark("function"))
+            .map(String::from)
+        else {
             // The host looks for no other function by name.
             if item.head.starts_with("define ") && !item.head.starts_with("define internal ") {
                 item.head = item.head.replacen("define ", "define internal ", 1);
@@ -28,12 +32,19 @@ pub fn lower(module: &mut Module) -> Result<Vec<Entry>> {
         let path = words.first().copied().unwrap_or_default();
         let mut entry = Entry {
             symbol: symbol.clone(),
-            family: path.split("::").take(2).last().unwrap_or_default().trim_start_matches("r#").into(),
+            family: path
+                .split("::")
+                .take(2)
+                .last()
+                .unwrap_or_default()
+                .trim_start_matches("r#")
+                .into(),
             compute: words.get(1).copied().unwrap_or("70").into(),
             notes: String::new(),
         };
         let kind = if is_kernel { "kernel" } else { "function" };
-        let (section, mut attributes) = (format!(" section \"warplab {kind} {mark}\""), String::new());
+        let (section, mut attributes) =
+            (format!(" section \"warplab {kind} {mark}\""), String::new());
         if let [_, _, threads, blocks, names @ ..] = &words[..] {
             for (name, bound) in [("maxntid", threads), ("minctasm", blocks)] {
                 if *bound != "0" {
@@ -68,7 +79,12 @@ fn pass_parameters(item: &mut Item, names: &[&str], metadata: &Metadata) -> Opti
         let first = parameters.len();
         let (name, ty) = match name.strip_prefix('*') {
             Some(name) => {
-                by_value(ty.base()?, text::value(written.next()?), &mut parameters, &mut prologue);
+                by_value(
+                    ty.base()?,
+                    text::value(written.next()?),
+                    &mut parameters,
+                    &mut prologue,
+                );
                 (name, ty.base()?)
             }
             None => {
@@ -84,7 +100,12 @@ fn pass_parameters(item: &mut Item, names: &[&str], metadata: &Metadata) -> Opti
             }
         }
     }
-    item.head = format!("define ptx_kernel void {}({}){}", head.symbol, parameters.join(", "), head.after);
+    item.head = format!(
+        "define ptx_kernel void {}({}){}",
+        head.symbol,
+        parameters.join(", "),
+        head.after
+    );
     // After the first block's label.
     item.body.splice(1..1, prologue);
     Some(notes)
@@ -97,20 +118,31 @@ fn by_value(ty: Type<'_>, address: &str, parameters: &mut Vec<String>, prologue:
         Some(scalar) => vec![scalar],
         None if ty.is_wide_pointer() => vec!["ptr".into(), "i64".into()],
         None if bytes == 0 => Vec::new(),
-        None => return parameters.push(format!("ptr byval([{bytes} x i8]) align {align} {address}")),
+        None => {
+            return parameters.push(format!("ptr byval([{bytes} x i8]) align {align} {address}"));
+        }
     };
-    prologue.push(format!("  {address} = alloca [{bytes} x i8], align {align}"));
+    prologue.push(format!(
+        "  {address} = alloca [{bytes} x i8], align {align}"
+    ));
     for (index, word) in words.iter().enumerate() {
         let value = format!("{word} {address}.word{index}");
-        prologue.push(format!("  {address}.at{index} = getelementptr i64, ptr {address}, i64 {index}"));
-        prologue.push(format!("  store {value}, ptr {address}.at{index}, align {}", align.min(8)));
+        prologue.push(format!(
+            "  {address}.at{index} = getelementptr i64, ptr {address}, i64 {index}"
+        ));
+        prologue.push(format!(
+            "  store {value}, ptr {address}.at{index}, align {}",
+            align.min(8)
+        ));
         parameters.push(value);
     }
 }
 
 /// With its size known, LLVM would read through a reference before the code does.
 fn without_size(parameter: &str) -> String {
-    let words = parameter.split(' ').filter(|word| !word.starts_with("dereferenceable"));
+    let words = parameter
+        .split(' ')
+        .filter(|word| !word.starts_with("dereferenceable"));
     Vec::from_iter(words).join(" ")
 }
 
@@ -118,5 +150,10 @@ fn without_size(parameter: &str) -> String {
 fn layout(ty: Type<'_>) -> String {
     let fields = ty.fields().into_iter();
     let fields = fields.map(|field| format!("{}+{}", field.0.number("offset") / 8, field.bytes()));
-    format!("{}:{}:{}", ty.bytes(), ty.align(), Vec::from_iter(fields).join(","))
+    format!(
+        "{}:{}:{}",
+        ty.bytes(),
+        ty.align(),
+        Vec::from_iter(fields).join(",")
+    )
 }

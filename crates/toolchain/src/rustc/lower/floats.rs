@@ -8,7 +8,12 @@ pub fn lower(line: &str, context: &mut Context<'_>) -> Option<String> {
     match instruction.split_once(' ')? {
         (operation @ ("fadd" | "fsub" | "fmul"), operands) => {
             // With no product fused into a sum, the libm crate gives the same bits as on a CPU.
-            let mut frames = context.module.metadata.of(line).into_iter().flat_map(|place| place.frames());
+            let mut frames = context
+                .module
+                .metadata
+                .of(line)
+                .into_iter()
+                .flat_map(|place| place.frames());
             let is_exact = frames.any(|frame| frame.file().starts_with("library:libm/"));
             (!is_exact).then(|| format!("{result} = {operation} contract {operands}"))
         }
@@ -24,7 +29,9 @@ pub fn lower(line: &str, context: &mut Context<'_>) -> Option<String> {
             };
             context.add(&format!("declare {ty} {function}({ty}, {ty}) nounwind"));
             let location = text::location(line);
-            Some(format!("{result} = call {ty} {function}({ty} {left}, {ty} {right}){location}"))
+            Some(format!(
+                "{result} = call {ty} {function}({ty} {left}, {ty} {right}){location}"
+            ))
         }
         _ => None,
     }

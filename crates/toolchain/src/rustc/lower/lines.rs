@@ -12,9 +12,13 @@ pub fn at_users_lines(ir: &str) -> String {
             Some(location) => {
                 let users = known.entry(location.name).or_insert_with(|| {
                     let mut frames = location.frames();
-                    frames.find(|frame| frame.number("line") > 0 && !frame.is_in_library()).unwrap_or(location).name
+                    frames
+                        .find(|frame| frame.number("line") > 0 && !frame.is_in_library())
+                        .unwrap_or(location)
+                        .name
                 });
-                moved += &text::replace(line, '!', |name| (name == location.name).then_some(*users));
+                moved +=
+                    &text::replace(line, '!', |name| (name == location.name).then_some(*users));
             }
             None => moved += line,
         }

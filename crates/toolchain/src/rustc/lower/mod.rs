@@ -76,13 +76,19 @@ impl Context<'_> {
     fn add(&mut self, text: &str) {
         let mut lines = text.lines().map(String::from);
         let head = lines.next().unwrap_or_default();
-        self.added.push(Item { head, body: lines.collect() });
+        self.added.push(Item {
+            head,
+            body: lines.collect(),
+        });
     }
 }
 
 /// Replaces each instruction for which `pass` gives a text, of one line or more.
 fn rewrite(module: &mut Module, mut pass: impl FnMut(&str, &mut Context<'_>) -> Option<String>) {
-    let mut context = Context { module, added: Vec::new() };
+    let mut context = Context {
+        module,
+        added: Vec::new(),
+    };
     let mut changes = Vec::new();
     for (symbol, item) in &module.items {
         for (at, line) in item.body.iter().enumerate().rev() {
@@ -109,7 +115,10 @@ fn family(
     let new_name = |symbol| names.get(symbol).map_or(symbol, String::as_str);
     let mut notes = String::from_iter(entries.iter().map(|entry| entry.notes.as_str()));
     let mut kept = Vec::new();
-    for (&symbol, variable) in symbols.iter().filter_map(|symbol| Some(symbol).zip(statics.get(*symbol))) {
+    for (&symbol, variable) in symbols
+        .iter()
+        .filter_map(|symbol| Some(symbol).zip(statics.get(*symbol)))
+    {
         notes += &variable.notes(&new_name(symbol)[1..]);
         if variable.is_writable {
             kept.push(variable.address(new_name(symbol)));
@@ -119,7 +128,9 @@ fn family(
     if !kept.is_empty() {
         // LLVM would split a variable into its elements, and give a value to one that nobody writes.
         let (len, list) = (kept.len(), kept.join(", ptr "));
-        ir += &format!("@llvm.compiler.used = appending global [{len} x ptr] [ptr {list}], section \"llvm.metadata\"\n");
+        ir += &format!(
+            "@llvm.compiler.used = appending global [{len} x ptr] [ptr {list}], section \"llvm.metadata\"\n"
+        );
     }
     let compute = entries.iter().map(|entry| &entry.compute).max();
     Family {
@@ -127,7 +138,8 @@ fn family(
         compute: compute.cloned().unwrap_or_default(),
         ir,
         notes,
-        needs_math: (symbols.iter()).any(|symbol| symbol.starts_with("@__nv_") || *symbol == "@memcmp"),
+        needs_math: (symbols.iter())
+            .any(|symbol| symbol.starts_with("@__nv_") || *symbol == "@memcmp"),
     }
 }
 
@@ -135,22 +147,35 @@ fn family(
 fn names<'a>(module: &Module, symbols: &[&'a str]) -> HashMap<&'a str, String> {
     let is_private = |symbol: &&&str| {
         let head = module.items.get(**symbol).map_or("", |item| &item.head);
-        let linkage = text::tokens(head, '@').next().and_then(|name| match name.start {
-            0 => head[name.end..].strip_prefix(" = "),
-            _ => head.strip_prefix("define "),
-        });
+        let linkage = text::tokens(head, '@')
+            .next()
+            .and_then(|name| match name.start {
+                0 => head[name.end..].strip_prefix(" = "),
+                _ => head.strip_prefix("define "),
+            });
         linkage.is_some_and(|rest| rest.starts_with("internal ") || rest.starts_with("private "))
     };
     let mut uses = HashMap::<String, usize>::new();
     let mut name = |symbol: &str| {
         // Linking numbers the copies of an inline function.
-        let stem = match symbol[1..].trim_matches('"').trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        let stem = match symbol[1..]
+            .trim_matches('"')
+            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+        {
             mangled if mangled.starts_with("_ZN") => mangled.replace('.', "$"),
             _ => "$data".to_owned(),
         };
         let count = uses.entry(stem.clone()).or_default();
         *count += 1;
-        if *count == 1 { format!("@{stem}") } else { format!("@{stem}${count}") }
+        if *count == 1 {
+            format!("@{stem}")
+        } else {
+            format!("@{stem}${count}")
+        }
     };
-    symbols.iter().filter(is_private).map(|symbol| (*symbol, name(symbol))).collect()
+    symbols
+        .iter()
+        .filter(is_private)
+        .map(|symbol| (*symbol, name(symbol)))
+        .collect()
 }

@@ -32,24 +32,35 @@ pub fn lower(line: &str, context: &mut Context<'_>) -> Option<String> {
     let (function, _hash) = call.symbol.strip_prefix("@_ZN4core")?.rsplit_once("17h")?;
     let values = Vec::from_iter(call.arguments.iter().map(|argument| text::value(argument)));
     let replacement = match (function, &values[..]) {
-        ("9panicking18panic_bounds_check", [index, len, ..]) => trap("index", &format!("i64 {index}, i64 {len}")),
+        ("9panicking18panic_bounds_check", [index, len, ..]) => {
+            trap("index", &format!("i64 {index}, i64 {len}"))
+        }
         ("5slice5index16slice_index_fail", [start, end, len, ..]) => {
             context.add(RANGE);
             format!("@trap.range(i64 {start}, i64 {end}, i64 {len})")
         }
-        ("9panicking5panic" | "6option13expect_failed" | "6result13unwrap_failed", [start, len, ..]) => {
-            trap("panic", &format!("ptr {start}, i64 {len}"))
-        }
+        (
+            "9panicking5panic" | "6option13expect_failed" | "6result13unwrap_failed",
+            [start, len, ..],
+        ) => trap("panic", &format!("ptr {start}, i64 {len}")),
         ("9panicking9panic_fmt" | "9panicking18panic_nounwind_fmt", [template, word, ..]) => {
             formatted(template, word, "{}", context)
         }
         ("9panicking13assert_failed", [kind, .., template, word, _]) => {
             let operator = if *kind == "1" { "!=" } else { "==" };
-            formatted(template, word, &format!("assertion `left {operator} right` failed"), context)
+            formatted(
+                template,
+                word,
+                &format!("assertion `left {operator} right` failed"),
+                context,
+            )
         }
-        ("9panicking21assert_matches_failed", [.., template, word, _]) => {
-            formatted(template, word, "assertion `left matches right` failed", context)
-        }
+        ("9panicking21assert_matches_failed", [.., template, word, _]) => formatted(
+            template,
+            word,
+            "assertion `left matches right` failed",
+            context,
+        ),
         _ => {
             let message = match function {
                 "4cell22panic_already_borrowed" => "RefCell already borrowed",
@@ -68,14 +79,24 @@ fn trap(note: &str, operands: &str) -> String {
 
 /// The start and the length of a new string, as operands.
 fn constant(bytes: &[u8], context: &mut Context<'_>) -> String {
-    let (symbol, len) = (format!("@message.{}", Hash::default().add(bytes).finish()), bytes.len());
-    context.add(&format!("{symbol} = private unnamed_addr constant [{len} x i8] c{}", text::quoted(bytes)));
+    let (symbol, len) = (
+        format!("@message.{}", Hash::default().add(bytes).finish()),
+        bytes.len(),
+    );
+    context.add(&format!(
+        "{symbol} = private unnamed_addr constant [{len} x i8] c{}",
+        text::quoted(bytes)
+    ));
     format!("ptr {symbol}, i64 {len}")
 }
 
 /// The trap for the two words of a `fmt::Arguments`, or of an `Option` of one.
 fn formatted(template: &str, word: &str, unknown: &str, context: &mut Context<'_>) -> String {
-    let known = context.module.items.get(template).filter(|_| !word.starts_with("inttoptr"));
+    let known = context
+        .module
+        .items
+        .get(template)
+        .filter(|_| !word.starts_with("inttoptr"));
     let message = known.and_then(|item| format_string(&text::string(&item.head)?));
     let other = constant(message.as_deref().unwrap_or(unknown.as_bytes()), context);
     context.add(LITERAL);
@@ -89,7 +110,9 @@ fn format_string(mut template: &[u8]) -> Option<Vec<u8>> {
         let (text, rest) = match *template {
             [0] => return Some(message),
             [len @ 1..0x80, ..] => template[1..].split_at_checked(len.into())?,
-            [0x80, low, high, ..] => template[3..].split_at_checked(u16::from_le_bytes([low, high]).into())?,
+            [0x80, low, high, ..] => {
+                template[3..].split_at_checked(u16::from_le_bytes([low, high]).into())?
+            }
             // Its low bits say which follow of the flags, the width, the precision and the argument's number.
             [code @ 0xc0..=0xff, ..] => {
                 let options = 4 * (code & 1) as usize + 2 * (code & 0b1110).count_ones() as usize;

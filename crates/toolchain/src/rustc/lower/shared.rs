@@ -16,7 +16,10 @@ pub struct Arrays<'a> {
 impl<'a> Arrays<'a> {
     /// `root` is the folder that the user's files are named from.
     pub fn new(root: &'a Path) -> Self {
-        Self { root, statics: HashMap::new() }
+        Self {
+            root,
+            statics: HashMap::new(),
+        }
     }
 
     pub fn lower(&mut self, line: &str, context: &mut Context<'_>) -> Option<String> {
@@ -30,16 +33,25 @@ impl<'a> Arrays<'a> {
             return None;
         };
         let element = text::string(&module.items.get(array.references().nth(1)?)?.head)?;
-        let size = [len, rows, cols].into_iter().fold(element_bytes, u64::saturating_mul);
+        let size = [len, rows, cols]
+            .into_iter()
+            .fold(element_bytes, u64::saturating_mul);
         // Aligned for 16-byte loads, wherever that adds no padding.
         let align = align.max(if size % 16 == 0 { 16 } else { 1 });
 
         // What stands before the numbers is the type of the closure that marks the place.
-        let site = Hash::default().add(description.split(" c\"").next()?).finish();
+        let site = Hash::default()
+            .add(description.split(" c\"").next()?)
+            .finish();
         let symbol = format!("@_ZN6SHARED17h{site}E");
-        context.add(&format!("{symbol} = internal addrspace({SHARED}) global [{size} x i8] undef, align {align}"));
+        context.add(&format!(
+            "{symbol} = internal addrspace({SHARED}) global [{size} x i8] undef, align {align}"
+        ));
         let variable = || Static {
-            name: module.metadata.of(line).map_or(String::new(), |location| name(location, self.root)),
+            name: module
+                .metadata
+                .of(line)
+                .map_or(String::new(), |location| name(location, self.root)),
             element: Some((element_bytes, String::from_utf8_lossy(&element).into())),
             shape: [rows, cols].into_iter().take(dimensions as usize).collect(),
             space: SHARED,
@@ -56,13 +68,25 @@ impl<'a> Arrays<'a> {
 fn name(location: Node<'_>, root: &Path) -> String {
     let Place { file, line, column } = location.place();
     let source = files::read_text(&root.join(file)).unwrap_or_default();
-    let before = source.lines().zip(1..=line).map(|(text, number)| match number == line {
-        true => String::from_iter(text.chars().take(column - 1)),
-        false => text.split("//").next().unwrap_or_default().to_owned() + " ",
-    });
-    let function = || Some(location.scopes().find(|scope| scope.is("Subprogram"))?.string("name"));
+    let before = source
+        .lines()
+        .zip(1..=line)
+        .map(|(text, number)| match number == line {
+            true => String::from_iter(text.chars().take(column - 1)),
+            false => text.split("//").next().unwrap_or_default().to_owned() + " ",
+        });
+    let function = || {
+        Some(
+            location
+                .scopes()
+                .find(|scope| scope.is("Subprogram"))?
+                .string("name"),
+        )
+    };
     let function = || function().map(|name| name.split('<').next().unwrap_or_default().to_owned());
-    binding(&String::from_iter(before)).or_else(function).unwrap_or_default()
+    binding(&String::from_iter(before))
+        .or_else(function)
+        .unwrap_or_default()
 }
 
 /// The name that gets the value of the expression which follows `code`.
@@ -70,7 +94,11 @@ fn binding(code: &str) -> Option<String> {
     let is_name = |c: char| c.is_alphanumeric() || c == '_';
     let code = code.trim_end_matches(|c| is_name(c) || c == ':').trim_end();
     if let Some(before) = code.strip_suffix(':') {
-        return before.trim_end().rsplit(|c| !is_name(c)).next().map(String::from);
+        return before
+            .trim_end()
+            .rsplit(|c| !is_name(c))
+            .next()
+            .map(String::from);
     }
     let (pattern, value) = code[code.rfind("let ")? + "let ".len()..].split_once('=')?;
     // The commas between a tuple's parts, and not those inside an earlier part.
@@ -85,7 +113,10 @@ fn binding(code: &str) -> Option<String> {
         }
     }
     let names = pattern.split(':').next()?.split(|c| !is_name(c));
-    names.filter(|word| !["", "mut"].contains(word)).nth(place).map(String::from)
+    names
+        .filter(|word| !["", "mut"].contains(word))
+        .nth(place)
+        .map(String::from)
 }
 
 #[test]
@@ -94,7 +125,10 @@ fn an_array_has_the_name_that_it_is_bound_to() {
         ("let t = 1; let mut tile = ", Some("tile")),
         ("let a: View1Mut<f32> = warplab_device::", Some("a")),
         ("let (mut a, b) = (shared![f32; 2, 3], ", Some("b")),
-        ("let pair = Pair { left: shared![u8; 4], right: ", Some("right")),
+        (
+            "let pair = Pair { left: shared![u8; 4], right: ",
+            Some("right"),
+        ),
         ("let s = unsafe { ", Some("s")),
         ("let x = 1; } fn tile() -> Tile { ", None),
     ] {

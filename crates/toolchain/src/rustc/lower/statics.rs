@@ -56,21 +56,36 @@ impl Static {
 /// Describes each variable, and rewrites its definition.
 pub fn read(module: &mut Module) -> HashMap<String, Static> {
     let mut statics = HashMap::new();
-    for (symbol, item) in module.items.iter_mut().filter(|(_, item)| !item.is_function()) {
-        let description = module.metadata.of(&item.head).and_then(|both| both.child("var"));
+    for (symbol, item) in module
+        .items
+        .iter_mut()
+        .filter(|(_, item)| !item.is_function())
+    {
+        let description = module
+            .metadata
+            .of(&item.head)
+            .and_then(|both| both.child("var"));
         let description = description.filter(|_| !symbol.starts_with("@vtable."));
-        let element = description.and_then(|variable| variable.child("type")).map(|ty| Type(ty).element());
+        let element = description
+            .and_then(|variable| variable.child("type"))
+            .map(|ty| Type(ty).element());
         let mut variable = Static {
             name: description.map_or(symbol[1..].into(), |variable| variable.string("name")),
-            place: description.map(|variable| variable.place()).unwrap_or_default(),
+            place: description
+                .map(|variable| variable.place())
+                .unwrap_or_default(),
             element: element.map(|element| (element.bytes(), element.name())),
-            space: item.mark("space").and_then(|number| number.parse().ok()).unwrap_or(0),
+            space: item
+                .mark("space")
+                .and_then(|number| number.parse().ok())
+                .unwrap_or(0),
             ..Static::default()
         };
         item.head = text::without_attachment(&item.head, "!dbg");
         if symbol == DYNAMIC_SHARED {
             variable.space = SHARED;
-            item.head = format!("{symbol} = external addrspace({SHARED}) global [0 x i8], align 16");
+            item.head =
+                format!("{symbol} = external addrspace({SHARED}) global [0 x i8], align 16");
         } else {
             define(symbol, item, &mut variable);
         }
@@ -89,7 +104,9 @@ fn define(symbol: &str, item: &mut Item, variable: &mut Static) -> Option<()> {
     let (ty, rest) = text::split_type(rest);
     let (parts, _) = text::list(rest);
     let value = *parts.first().filter(|_| !linkage.contains("external"))?;
-    let align = parts.iter().find_map(|part| part.strip_prefix("align ")?.parse().ok());
+    let align = parts
+        .iter()
+        .find_map(|part| part.strip_prefix("align ")?.parse().ok());
     let (bytes, space) = (size(ty), variable.space);
     // The host finds a `#[no_mangle]` static by its name, and may write it.
     let is_named = !linkage.contains("internal") && !linkage.contains("private");
@@ -97,7 +114,10 @@ fn define(symbol: &str, item: &mut Item, variable: &mut Static) -> Option<()> {
     variable.is_mutable = kind == "global" && bytes > 0 && ![SHARED, CONSTANT].contains(&space);
     variable.expects_zeros = space == SHARED && !value.contains("undef");
     variable.refusal = match space {
-        _ if linkage.contains("thread_local") => Some(("is thread-local, which a kernel cannot have", "use a local variable")),
+        _ if linkage.contains("thread_local") => Some((
+            "is thread-local, which a kernel cannot have",
+            "use a local variable",
+        )),
         LOCAL => Some(("cannot be in local memory", "use a local variable")),
         SHARED if value.contains("c\"") || value.contains("ptr") => Some((
             "is in shared memory, which cannot have an initial value",
@@ -115,7 +135,10 @@ fn define(symbol: &str, item: &mut Item, variable: &mut Static) -> Option<()> {
     } else if space == 0 && !is_named && variable.is_mutable && align < 4 {
         // An atomic of 8 or 16 bits is updated through the word around it.
         let padding = format!("[{} x i8]", bytes.wrapping_neg() % 4);
-        (initial, align) = (format!("<{{ {ty}, {padding} }}> <{{ {initial}, {padding} zeroinitializer }}>"), 4);
+        (initial, align) = (
+            format!("<{{ {ty}, {padding} }}> <{{ {initial}, {padding} zeroinitializer }}>"),
+            4,
+        );
     }
     let kind = if variable.is_writable { "global" } else { kind };
     item.head = format!("{symbol}{linkage} addrspace({space}) {kind} {initial}, align {align}");
@@ -124,12 +147,19 @@ fn define(symbol: &str, item: &mut Item, variable: &mut Static) -> Option<()> {
 
 /// rustc gives a variable's value as runs of bytes and pointers.
 fn size(ty: &str) -> u64 {
-    let runs = ty.split('[').filter_map(|run| run.split_once(" x i8]")?.0.parse::<u64>().ok());
+    let runs = ty
+        .split('[')
+        .filter_map(|run| run.split_once(" x i8]")?.0.parse::<u64>().ok());
     runs.sum::<u64>() + 8 * ty.matches("ptr").count() as u64
 }
 
 pub fn cast_addresses(module: &mut Module, statics: &HashMap<String, Static>) {
-    let address = |symbol: &str| statics.get(symbol).filter(|variable| variable.space != 0).map(|variable| variable.address(symbol));
+    let address = |symbol: &str| {
+        statics
+            .get(symbol)
+            .filter(|variable| variable.space != 0)
+            .map(|variable| variable.address(symbol))
+    };
     for (symbol, item) in &mut module.items {
         if let Some(definition) = item.head.strip_prefix(symbol) {
             item.head = format!("{symbol}{}", text::replace(definition, '@', address));
@@ -150,17 +180,40 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn check(&mut self, module: &Module, statics: &'a HashMap<String, Static>, symbols: &[&str], family: &str) {
-        for (symbol, variable) in symbols.iter().filter_map(|symbol| statics.get_key_value(*symbol)) {
+    pub fn check(
+        &mut self,
+        module: &Module,
+        statics: &'a HashMap<String, Static>,
+        symbols: &[&str],
+        family: &str,
+    ) {
+        for (symbol, variable) in symbols
+            .iter()
+            .filter_map(|symbol| statics.get_key_value(*symbol))
+        {
             let Static { name, place, .. } = variable;
-            let arrow = if place.file.is_empty() { String::new() } else { format!("\n --> {place}") };
-            let is_shared = |other: &str| statics.get(other).is_some_and(|other| other.space == SHARED);
-            let points_to_shared = module.items[symbol].references().skip(1).any(is_shared).then_some((
-                "refers to shared memory, whose address exists only in a block",
-                "take that address in the kernel",
-            ));
+            let arrow = if place.file.is_empty() {
+                String::new()
+            } else {
+                format!("\n --> {place}")
+            };
+            let is_shared = |other: &str| {
+                statics
+                    .get(other)
+                    .is_some_and(|other| other.space == SHARED)
+            };
+            let points_to_shared = module.items[symbol]
+                .references()
+                .skip(1)
+                .any(is_shared)
+                .then_some((
+                    "refers to shared memory, whose address exists only in a block",
+                    "take that address in the kernel",
+                ));
             if let Some((problem, help)) = variable.refusal.or(points_to_shared) {
-                self.errors.insert(format!("error: the static `{name}` {problem}{arrow}\nhelp: {help}"));
+                self.errors.insert(format!(
+                    "error: the static `{name}` {problem}{arrow}\nhelp: {help}"
+                ));
             } else if variable.expects_zeros {
                 self.warnings.insert(format!(
                     "warning: shared memory does not start as zeros: write each element before reading it{arrow}"
