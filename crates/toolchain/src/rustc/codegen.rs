@@ -107,7 +107,7 @@ impl Codegen<'_> {
         }
         let optimised = self.llvm("opt", |opt| opt.args(OPT).args([&gpu, "-S"]).arg(&input))?;
         let input = file("optimised.ll");
-        files::write(&input, lower::at_users_lines(&optimised))?;
+        files::write(&input, lower::finish(&optimised))?;
         let ptx = self.llvm("llc", |llc| {
             llc.args(LLC).args([&gpu, "-o", "-"]).arg(&input)
         })?;

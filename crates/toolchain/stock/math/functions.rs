@@ -13,7 +13,7 @@ macro_rules! functions {
     ($t:ident, $f:literal) => {
         from_libm! { $t, $f:
             acos(x: $t), acosh(x: $t), asin(x: $t), asinh(x: $t), atan(x: $t), atan2(y: $t, x: $t), atanh(x: $t),
-            cbrt(x: $t), cos(x: $t), cosh(x: $t), erf(x: $t), erfc(x: $t), exp(x: $t), exp10(x: $t), exp2(x: $t),
+            cbrt(x: $t), cos(x: $t), cosh(x: $t), erf(x: $t), erfc(x: $t), exp10(x: $t), exp2(x: $t),
             expm1(x: $t), fdim(x: $t, y: $t), fmod(x: $t, y: $t), hypot(x: $t, y: $t), j0(x: $t), j1(x: $t),
             jn(n: i32, x: $t), ldexp(x: $t, n: i32), lgamma(x: $t), log(x: $t), log10(x: $t), log1p(x: $t),
             log2(x: $t), nextafter(x: $t, y: $t), pow(x: $t, y: $t), remainder(x: $t, y: $t), scalbn(x: $t, n: i32),
@@ -47,6 +47,7 @@ macro_rules! functions {
 
 functions!(f32, "f");
 functions!(f64, "");
+from_libm! { f64, "": exp(x: f64) }
 
 /// C returns the second of two results through a pointer.
 unsafe fn first_of<A, B>((first, second): (A, B), place: *mut B) -> A {

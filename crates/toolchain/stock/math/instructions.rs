@@ -103,7 +103,21 @@ approximate! {
     log2 = "lg2.approx.f32";
 }
 
+/// libm's has branches and a table, and softmax calls this for each element.
+fn exp(x: f32) -> f32 {
+    const LOG2_E_REST: f32 = (core::f64::consts::LOG2_E - LOG2_E as f64) as f32;
+    // Past these the result is 0 or infinite anyway. NaN stays.
+    let x = x.clamp(-110.0, 90.0);
+    let whole = round_ties_even_f32(x * LOG2_E);
+    let fraction = fmaf32(x, LOG2_E_REST, fmaf32(x, LOG2_E, -whole));
+    // In two steps, since the whole power of two may lie outside the range of an `f32`.
+    let power = |exponent: i32| f32::from_bits(((exponent + 127) as u32) << 23);
+    let half = whole as i32 >> 1;
+    exp2(fraction) * power(half) * power(whole as i32 - half)
+}
+
 export! {
+    expf(x: f32) -> f32 = exp(x);
     fast_sinf(x: f32) -> f32 = sin(x);
     fast_cosf(x: f32) -> f32 = cos(x);
     fast_sincosf(x: f32, sine: *mut f32, cosine: *mut f32) = (*sine, *cosine) = (sin(x), cos(x));

@@ -2,6 +2,8 @@
 
 #[path = "kernels/arithmetic.rs"]
 mod arithmetic;
+#[path = "kernels/crowded.rs"]
+mod crowded;
 
 use crate::{Project, assert_contains};
 use std::fmt::Write;
@@ -207,6 +209,20 @@ fn overflow_checks_agree_with_the_cpu() {
             expected,
             "{a:#x} and {b:#x}"
         );
+    }
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn an_array_that_one_call_filled_may_later_have_an_alias() {
+    let kernel = "#[cuda_std::kernel] pub fn k(input: &[u64], out: &mut [u64]) { out[0] = case(input[0], input[1]) }";
+    let source = format!("{}\nextern crate alloc;\n{kernel}", include_str!("kernels/crowded.rs"));
+    let module = Module::parse(&Project::of(&source).build()).unwrap();
+    for which in 0..crowded::CASES {
+        for x in [0, 100, 255, 1_277_000_000_012] {
+            let expected = [crowded::case(which, x)];
+            assert_eq!(run(&module, "k", &[which, x], 1).0, expected, "case {which} of {x}");
+        }
     }
 }
 

@@ -207,6 +207,10 @@ fn an_error_that_only_kernels_meet_has_its_next_step() {
     }
     let error = Project::of(&kernel("k", "std::process::id()")).error();
     assert_contains(&error, "a GPU has no `std`");
+    let error = Project::of(&kernel("k", "vec![1][0]")).error();
+    assert_contains(&error, "`extern crate alloc;`");
+    let twice = format!("mod a {{ {0} }} mod b {{ {0} }}", kernel("k", "1"));
+    assert_contains(&Project::of(&twice).error(), "need different names");
     let error = Project::of("extern crate cuda_std;").error();
     assert_contains(&error, "has no `#[kernel]`");
 }

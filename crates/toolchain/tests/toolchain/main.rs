@@ -1,5 +1,7 @@
 //! Tests that compile need the installed toolchain: run them with `-- --ignored`.
 
+extern crate alloc;
+
 mod backend;
 mod checked_in;
 mod command;

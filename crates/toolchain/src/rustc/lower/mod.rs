@@ -2,14 +2,13 @@
 
 mod atomics;
 mod calls;
+mod copies;
 mod entries;
 mod floats;
 mod lines;
 mod panics;
 mod shared;
 mod statics;
-
-pub use lines::at_users_lines;
 
 use super::ir::{self, Item, Module, text};
 use crate::error::{Error, Result};
@@ -63,6 +62,13 @@ pub fn families(mut module: Module, root: &Path, split: bool) -> Result<(Vec<Fam
         true => Ok((families, Vec::from_iter(checker.warnings).join("\n"))),
         false => Err(Error::Compile(Vec::from_iter(checker.errors).join("\n\n"))),
     }
+}
+
+/// The last changes, to the IR that `opt` has optimised.
+pub fn finish(ir: &str) -> String {
+    let moved = lines::at_users_lines(ir);
+    let lines = moved.lines().enumerate();
+    lines.map(|(at, line)| copies::widen(line, at).unwrap_or(line.into()) + "\n").collect()
 }
 
 /// What a pass may read, and the items that it wants added.
