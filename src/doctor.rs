@@ -4,6 +4,7 @@ use clap::Args;
 use indicatif::HumanBytes;
 use serde_json::json;
 use warplab_runtime::{Device, DeviceChoice, DeviceInfo, Dims, Options, Result, Shape};
+use warplab_toolchain::{Compiler, KernelCrate, Status};
 
 use crate::failure::Verdict;
 use crate::{PTX, show};
@@ -25,19 +26,10 @@ pub fn execute(arguments: &Arguments) -> Verdict {
         }
     }];
     match &toolchain {
-        Ok(status) if status.installed => {}
-        Ok(status) => {
-            next.push("To edit kernels, install their compiler with `warplab setup`.".to_owned());
-            next.extend((status.other_versions.iter()).map(|note| format!("Note: {note}.")));
-            next.extend(
-                status
-                    .missing
-                    .iter()
-                    .map(|missing| format!("Before that: {missing}")),
-            );
-        }
+        Ok(status) => next.extend(steps_to_edit(status)),
         Err(error) => next.push(format!("To edit kernels: {error}")),
     }
+    let modules = modules();
 
     if arguments.json {
         let status = toolchain.as_ref().ok();
@@ -50,6 +42,11 @@ pub fn execute(arguments: &Arguments) -> Verdict {
                 "installed": status.is_some_and(|status| status.installed),
                 "folder": status.map(|status| status.folder.display().to_string()),
             },
+            "compiler": status.map(|status| status.chosen.to_string()),
+            "rustc": status.and_then(|status| status.rustc.as_ref().ok()),
+            "modules": modules.iter().map(|(folder, compiler)| {
+                json!({ "folder": folder, "compiler": compiler.to_string() })
+            }).collect::<Vec<_>>(),
             "next": next,
         }));
         return Ok(true);
@@ -68,14 +65,56 @@ pub fn execute(arguments: &Arguments) -> Verdict {
         Dims(Shape::MAX_GRID),
         HumanBytes(gpu.unwrap_or(simulator).max_shared_bytes),
     );
-    match toolchain {
-        Ok(status) if status.installed => {
-            println!("toolchain  installed in {}", status.folder.display())
-        }
-        _ => println!("toolchain  not installed; only editing a kernel needs it"),
+    if let Ok(status) = &toolchain {
+        print_compilers(status);
+    }
+    for (folder, compiler) in modules {
+        println!("PTX        {folder}, made by {compiler}");
     }
     println!("\n{}", next.join("\n"));
     Ok(true)
+}
+
+fn steps_to_edit(status: &Status) -> Vec<String> {
+    let mut steps = Vec::new();
+    if status.chosen == Compiler::Rustc && status.rustc.is_err() {
+        steps.push("To edit kernels, run `warplab setup --compiler rustc`.".to_owned());
+    }
+    if !status.installed && cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        steps.push(
+            "For the fastest code on a GPU, install rust-cuda with `warplab setup`.".to_owned(),
+        );
+        steps.extend((status.other_versions.iter()).map(|note| format!("Note: {note}.")));
+        steps.extend((status.missing.iter()).map(|missing| format!("Before that: {missing}")));
+    }
+    steps
+}
+
+fn print_compilers(status: &Status) {
+    match status.installed {
+        true => println!("rust-cuda  its toolchain is in {}", status.folder.display()),
+        false => println!("rust-cuda  its toolchain is not installed"),
+    }
+    match &status.rustc {
+        Ok(release) => println!("rustc      Rust {release}, with all that it needs"),
+        Err(problem) => println!("rustc      {}", problem.lines().next().unwrap_or_default()),
+    }
+    println!("compiler   {} compiles the next edit", status.chosen);
+}
+
+/// In a project, each folder of checked-in PTX, with the compiler that made it.
+fn modules() -> Vec<(String, Compiler)> {
+    let here = std::env::current_dir().unwrap_or_default();
+    if !here.join("Cargo.toml").is_file() {
+        return Vec::new();
+    }
+    let describe = |kernels: KernelCrate| {
+        let folder = kernels.folder().join("ptx");
+        let name = folder.strip_prefix(&here).unwrap_or(&folder).display();
+        Some((name.to_string(), kernels.compiler()?))
+    };
+    let all = KernelCrate::find_all(&here).unwrap_or_default();
+    all.into_iter().filter_map(describe).collect()
 }
 
 fn open(device: DeviceChoice) -> Result<DeviceInfo> {

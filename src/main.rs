@@ -31,6 +31,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use warplab_runtime::{Ptx, printable};
+use warplab_toolchain::Compiler;
 
 use crate::failure::Verdict;
 
@@ -47,6 +48,9 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     run: run::Flags,
+    /// The compiler of kernels [default: rust-cuda if it is installed, else rustc]
+    #[arg(long, global = true, value_name = "rust-cuda|rustc")]
+    compiler: Option<Compiler>,
 }
 
 #[derive(Subcommand)]
@@ -71,7 +75,7 @@ enum Command {
     Learn(learn::Arguments),
     /// Write an HTML page that pictures a launch: its grid, threads, memory and source
     Explore(explore::Arguments),
-    /// Install the kernel compiler, which only editing a kernel needs
+    /// Install a kernel compiler, which only editing a kernel needs
     Setup(setup::Arguments),
     /// Say what this machine has, and what to do next
     Doctor(doctor::Arguments),
@@ -88,6 +92,11 @@ fn main() -> ExitCode {
             return failure::exit_code(failure::from_clap(&error));
         }
     };
+    if let Some(compiler) = cli.compiler {
+        // The build scripts of a command that we start read it too.
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var(Compiler::VARIABLE, compiler.to_string()) };
+    }
     let verdict: Verdict = match cli.command.unwrap_or(Command::Run(cli.run.into())) {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Launch(arguments) => launch::execute(&arguments),

@@ -45,7 +45,7 @@ pub fn execute(arguments: &Arguments) -> Verdict {
         None => warplab_toolchain::setup(&options),
     };
     let folder = folder.map_err(from_toolchain)?;
-    println!("The kernel toolchain is installed in {}", folder.display());
+    println!("The kernel compiler is installed in {}", folder.display());
     Ok(true)
 }
 

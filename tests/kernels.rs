@@ -20,6 +20,22 @@ fn no_kernel_keeps_an_array_in_local_memory() {
     }
 }
 
+#[test]
+fn rust_cuda_made_all_ptx_that_is_checked_in() {
+    let all = warplab_toolchain::KernelCrate::find_all(env!("CARGO_MANIFEST_DIR")).unwrap();
+    assert!(all.len() >= 5);
+    // The differential suite's is not checked in.
+    for kernels in all.iter().filter(|one| !one.folder().ends_with("cases")) {
+        let (folder, compiler) = (kernels.folder().display(), kernels.compiler());
+        let help = "run `cargo run -p warplab-toolchain -- check-ptx --compiler rust-cuda`";
+        assert_eq!(
+            compiler,
+            Some(warplab_toolchain::Compiler::RustCuda),
+            "{folder}: {help}"
+        );
+    }
+}
+
 /// Along each axis 0, 1, 3, B-1, B, B+1 and 2B+1, with the other axes all different.
 fn awkward_sizes(axes: usize, block: Dims) -> Vec<Vec<usize>> {
     let along = |axis: usize| {

@@ -58,7 +58,7 @@ pub fn create(named: &Path) -> Result {
     let shown = named.to_string_lossy();
     let quoted = shlex::try_quote(&shown).unwrap_or_default();
     println!("Created `{name}`. Next:\n\n  cd {quoted}\n  cargo run\n  cargo test\n");
-    println!("Before you edit kernels/src/saxpy.rs, run `warplab setup` once.");
+    println!("Before you edit kernels/src/saxpy.rs, run `warplab setup --compiler rustc` once.");
     if !is_locked {
         eprintln!("note: Cargo could not finish Cargo.lock now: build once before you commit it");
     }

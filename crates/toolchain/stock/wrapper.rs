@@ -63,6 +63,10 @@ fn add_attributes(args: &mut Vec<String>, root: &str, is_users: bool) -> Result<
 
 fn adjust(args: &mut Vec<String>, sysroot: &Path) -> Result<(), String> {
     args.push(format!("--sysroot={}", sysroot.display()));
+    let target = sysroot.join(format!("{}.json", arguments::GPU));
+    for arg in args.iter_mut().filter(|arg| *arg == arguments::GPU) {
+        *arg = target.display().to_string();
+    }
     let is_users = arguments::adjust(args);
     args.extend(FLAGS.map(String::from));
     // As under rustc_codegen_nvvm, these are what every kernel can count on.

@@ -37,8 +37,6 @@ pub struct Built {
     pub modules: Vec<(String, String)>,
     /// The user's source files, as `(name in the PTX, text)`.
     pub sources: Vec<(String, String)>,
-    /// The compiler that made it.
-    pub compiler: Compiler,
     /// The compiler's warnings, if it ran.
     pub warnings: String,
     /// Every file whose change can make this stale.
@@ -97,13 +95,19 @@ impl KernelCrate {
         Some(self.ptx().join("dependencies.lock")).filter(|file| file.exists())
     }
 
+    /// The compiler that made the checked-in PTX, fresh or not.
+    pub fn compiler(&self) -> Option<Compiler> {
+        let stamp = files::read_text(&self.ptx().join(STAMP)).ok()?;
+        field(&stamp, "compiler").next()?.parse().ok()
+    }
+
     /// The checked-in PTX, if either compiler built it from today's sources. Needs no compiler.
     pub fn fresh(&self) -> Result<Option<Built>> {
         let graph = Graph::read(&self.folder)?;
         let Ok(stamp) = files::read_text(&self.ptx().join(STAMP)) else {
             return Ok(None);
         };
-        let Some(Ok(compiler)) = field(&stamp, "compiler").next().map(str::parse) else {
+        let Some(compiler) = self.compiler() else {
             return Ok(None);
         };
         let lock = Lock::read(&graph.lock_file)?;
@@ -305,7 +309,6 @@ impl KernelCrate {
             Built {
                 modules,
                 sources,
-                compiler,
                 warnings: String::new(),
                 watched,
             },

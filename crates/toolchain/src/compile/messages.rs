@@ -55,9 +55,15 @@ pub fn errors(printed: &str) -> String {
         text = Vec::from_iter(text.lines().filter(|line| !misleads(line))).join("\n");
         text += "\n\nnote: a GPU has no `std`: use `core` and `alloc`";
     }
-    if ["macro `vec`", "macro `format`", "type `Vec`", "type `String`", "type `Box`"]
-        .iter()
-        .any(|name| printed.contains(name))
+    if [
+        "macro `vec`",
+        "macro `format`",
+        "type `Vec`",
+        "type `String`",
+        "type `Box`",
+    ]
+    .iter()
+    .any(|name| printed.contains(name))
     {
         text += "\n\nhelp: a GPU has no `std`, and so no prelude with these: write \
                  `extern crate alloc;` in lib.rs, and import them from `alloc`";
@@ -92,6 +98,11 @@ fn a_dependency_that_needs_std_is_named_in_one_error() {
         assert!(text.contains(&format!("`{name}` needs `std`")), "{text}");
         assert_eq!(text.matches("error").count(), 1, "{text}");
     }
-    let own = errors(&format!("{first} --> src/lib.rs:2:1\n = help: use `cargo build -Zbuild-std`"));
-    assert!(own.contains("src/lib.rs:2") && !own.contains("build-std"), "{own}");
+    let own = errors(&format!(
+        "{first} --> src/lib.rs:2:1\n = help: use `cargo build -Zbuild-std`"
+    ));
+    assert!(
+        own.contains("src/lib.rs:2") && !own.contains("build-std"),
+        "{own}"
+    );
 }

@@ -14,6 +14,7 @@ mod tools;
 use crate::compiler::Compiler;
 use crate::error::{At, Error, Result};
 use crate::files::{self, Hash};
+use crate::home::{self, Home};
 use crate::manifest::Graph;
 use build::Build;
 use cargo::Cargo;
@@ -148,8 +149,18 @@ impl Job<'_> {
             modules,
             inputs,
             packages: built.report.packages(self.graph),
-            warnings: messages::warnings(&built.printed),
+            warnings: messages::warnings(&(built.printed + &self.note_on_outdated_toolchain()?)),
         })
+    }
+
+    /// After an upgrade, rustc would take the place of rust-cuda without a word.
+    fn note_on_outdated_toolchain(&self) -> Result<String> {
+        let home = Home::find()?;
+        let by_default = Compiler::named()?.is_none() && !home.toolchain().is_dir();
+        let note = home::other_versions(&home.0).filter(|_| by_default);
+        Ok(note.map_or(String::new(), |note| {
+            format!("\nwarning: rustc compiled these kernels: {note}\nhelp: run `warplab setup`")
+        }))
     }
 
     /// This crate's own folder in the slot.

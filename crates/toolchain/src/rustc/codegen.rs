@@ -11,24 +11,29 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::thread;
 
-const OPT: [&str; 6] = [
+const OPT: [&str; 8] = [
     "-O3",
     // As libnvvm does. A local array stays in registers only if each loop over it is unrolled.
     "-unroll-threshold=2000",
     "-unroll-max-iteration-count-to-analyze=64",
+    // A GPU's vectors are loads and stores, which `llc` makes itself.
+    "-vectorize-slp=false",
+    "-vectorize-loops=false",
     // An access that stands for those of two lines could not be blamed on either.
     "-simplifycfg-sink-common=false",
     "-simplifycfg-hoist-common=false",
     "-pick-merged-source-locations",
 ];
 
-const LLC: [&str; 6] = [
+const LLC: [&str; 7] = [
     "-O3",
     "-asm-verbose=false",
     // The newest that driver 535 reads.
     "-mattr=+ptx82",
-    // LLVM would call a library for a cast between a float and a 128-bit integer.
+    // LLVM would call a library for a cast from a 128-bit integer to a float.
     "-expand-fp-convert-bits=64",
+    // That pass drops the wrap of `x.wrapping_add(1) as isize` in an index, and breaks `sort`.
+    "-disable-separate-const-offset-from-gep",
     "-enable-tail-merge=false",
     "-pick-merged-source-locations",
 ];

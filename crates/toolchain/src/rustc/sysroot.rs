@@ -94,6 +94,7 @@ impl Tools {
             .arg(self.wrapper());
         self.run(wrapper.arg(ours.join("wrapper.rs")))?;
 
+        self.describe_target()?;
         let rlib = |name, root: PathBuf| self.run(self.rustc(name, &root).arg("--crate-type=rlib"));
         rlib("core", library.join("core/src/lib.rs"))?;
         rlib("compiler_builtins", ours.join("compiler_builtins.rs"))?;
@@ -103,6 +104,20 @@ impl Tools {
             self.build_math(library, &ours)?;
             alloc.join().expect("the thread only waits for rustc")
         })
+    }
+
+    /// rustc's own target, but for one rule: we refuse a cycle of statics only if a kernel reaches it.
+    fn describe_target(&self) -> Result<()> {
+        let mut rustc = process::command(self.rust.program("rustc"));
+        rustc.args([
+            "-Zunstable-options",
+            "--print=target-spec-json",
+            "--target",
+            GPU,
+        ]);
+        let own = process::output(rustc.env("RUSTC_BOOTSTRAP", "1"))?.stdout;
+        let ours = String::from_utf8_lossy(&own).replace("acyclic\": true", "acyclic\": false");
+        files::write(&self.folder.join(format!("{GPU}.json")), ours).map(drop)
     }
 
     /// Rust's sources include the libm crate.

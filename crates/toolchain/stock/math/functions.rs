@@ -24,7 +24,19 @@ macro_rules! functions {
             frexp + $f (x: $t, exponent: *mut i32) -> $t = first_of(Libm::<$t>::frexp(x), exponent);
             modf + $f (x: $t, whole: *mut $t) -> $t = first_of(Libm::<$t>::modf(x), whole);
             sincos + $f (x: $t, sin: *mut $t, cos: *mut $t) = *sin = first_of(Libm::<$t>::sincos(x), cos);
-            llround + $f (x: $t) -> i64 = Libm::<$t>::round(x) as i64;
+            remquo + $f (x: $t, y: $t, quotient: *mut i32) -> $t = first_of(Libm::<$t>::remquo(x, y), quotient);
+            logb + $f (x: $t) -> $t = match x {
+                0.0 => $t::NEG_INFINITY,
+                _ if x.is_finite() => Libm::<$t>::ilogb(x) as $t,
+                _ => x.abs(),
+            };
+            nan + $f (_tag: *const u8) -> $t = $t::NAN;
+            // These two are not libdevice's, but Rust's `as`.
+            to_u128 + $f (x: $t) -> u128 = to_u128(x.into());
+            to_i128 + $f (x: $t) -> i128 = match x < 0.0 {
+                true => 0_i128.saturating_sub_unsigned(to_u128((-x).into())),
+                false => 0_i128.saturating_add_unsigned(to_u128(x.into())),
+            };
             rcbrt + $f (x: $t) -> $t = Libm::<$t>::cbrt(x).recip();
             normcdf + $f (x: $t) -> $t = (0.5 * libm::erfc(-f64::from(x) * FRAC_1_SQRT_2)) as $t;
             sinpi + $f (x: $t) -> $t = sin_cos_pi(x.into()).0 as $t;
@@ -48,6 +60,17 @@ macro_rules! functions {
 functions!(f32, "f");
 functions!(f64, "");
 from_libm! { f64, "": exp(x: f64) }
+
+fn to_u128(x: f64) -> u128 {
+    const TWO_TO_64: f64 = 18_446_744_073_709_551_616.0;
+    // Each step is exact, or saturates.
+    let high = (x / TWO_TO_64) as u64;
+    let low = (x - high as f64 * TWO_TO_64) as u64;
+    match x >= TWO_TO_64 * TWO_TO_64 {
+        true => u128::MAX,
+        false => u128::from(high) << 64 | u128::from(low),
+    }
+}
 
 /// C returns the second of two results through a pointer.
 unsafe fn first_of<A, B>((first, second): (A, B), place: *mut B) -> A {

@@ -75,7 +75,8 @@ macro_rules! exact {
             round + $f (x: $t) -> $t = $round(x);
             rint + $f (x: $t) -> $t = $rint(x);
             nearbyint + $f (x: $t) -> $t = $rint(x);
-            llrint + $f (x: $t) -> i64 = $rint(x) as i64;
+            llrint + $f (x: $t) -> i64 = ptx!("cvt.rni.s64.f64", reg64, reg64 f64::from(x));
+            llround + $f (x: $t) -> i64 = ptx!("cvt.rni.s64.f64", reg64, reg64 f64::from($round(x)));
             fabs + $f (x: $t) -> $t = x.abs();
             copysign + $f (x: $t, sign: $t) -> $t = x.copysign(sign);
             fmin + $f (a: $t, b: $t) -> $t = a.min(b);
@@ -118,6 +119,7 @@ fn exp(x: f32) -> f32 {
 
 export! {
     expf(x: f32) -> f32 = exp(x);
+    frsqrt_rn(x: f32) -> f32 = sqrtf64(x.into()).recip() as f32;
     fast_sinf(x: f32) -> f32 = sin(x);
     fast_cosf(x: f32) -> f32 = cos(x);
     fast_sincosf(x: f32, sine: *mut f32, cosine: *mut f32) = (*sine, *cosine) = (sin(x), cos(x));

@@ -216,12 +216,19 @@ fn overflow_checks_agree_with_the_cpu() {
 #[ignore = "needs the kernel toolchain"]
 fn an_array_that_one_call_filled_may_later_have_an_alias() {
     let kernel = "#[cuda_std::kernel] pub fn k(input: &[u64], out: &mut [u64]) { out[0] = case(input[0], input[1]) }";
-    let source = format!("{}\nextern crate alloc;\n{kernel}", include_str!("kernels/crowded.rs"));
+    let source = format!(
+        "{}\nextern crate alloc;\n{kernel}",
+        include_str!("kernels/crowded.rs")
+    );
     let module = Module::parse(&Project::of(&source).build()).unwrap();
     for which in 0..crowded::CASES {
         for x in [0, 100, 255, 1_277_000_000_012] {
             let expected = [crowded::case(which, x)];
-            assert_eq!(run(&module, "k", &[which, x], 1).0, expected, "case {which} of {x}");
+            assert_eq!(
+                run(&module, "k", &[which, x], 1).0,
+                expected,
+                "case {which} of {x}"
+            );
         }
     }
 }

@@ -9,8 +9,57 @@ fn run(project: &Project, args: &[&str]) -> Output {
     project
         .command(args)
         .env("WARPLAB_HOME", project.path("new home"))
+        .env("WARPLAB_COMPILER", "rust-cuda")
         .output()
         .unwrap()
+}
+
+/// Runs a command with a Rust of this release, which has no component but itself.
+fn with_bare_rust(release: &str, args: &[&str]) -> String {
+    let project = Project::of(&kernel("k", "1"));
+    let (sysroot, rustc) = (project.path("rust"), project.path("rust/bin/rustc"));
+    let answers = format!(
+        "[ $1 = -vV ] && echo 'release: {release}' || echo '{}'",
+        sysroot.display()
+    );
+    project.write("script", &format!("#!/bin/sh\n{answers}\n"));
+    // A file that this process has open for writing could not be started.
+    let mut install = std::process::Command::new("install");
+    assert!(
+        install
+            .arg("-D")
+            .args([&project.path("script"), &rustc])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut command = project.command(args);
+    command
+        .env("WARPLAB_HOME", project.path("new home"))
+        .env_remove("WARPLAB_COMPILER");
+    let refused = command.env("RUSTC", rustc).output().unwrap();
+    assert!(!refused.status.success());
+    stderr(&refused)
+}
+
+#[test]
+fn without_rust_cuda_the_compiler_is_rustc_which_names_what_it_lacks() {
+    let build = ["build", "k"];
+    assert_contains(
+        &with_bare_rust("1.95.0", &build),
+        "`rustup component add rust-src llvm-tools`",
+    );
+    assert_contains(
+        &with_bare_rust("1.80.1", &build),
+        "Rust 1.95 or later, and this is 1.80.1",
+    );
+}
+
+#[test]
+fn a_named_compiler_has_no_fallback() {
+    let named = |name| with_bare_rust("1.95.0", &["build", "k", "--compiler", name]);
+    assert_contains(&named("Rust-CUDA"), "toolchain is not installed");
+    assert_contains(&named("gcc"), "use `rust-cuda` or `rustc`");
 }
 
 #[test]
@@ -47,7 +96,7 @@ fn a_package_with_the_wrong_hash_is_not_unpacked() {
         "other bytes",
     )]);
     let mirror = format!("file://{}", project.path("mirror").display());
-    let refused = (project.command(&["setup"]))
+    let refused = (project.command(&["setup", "--compiler", "rust-cuda"]))
         .env("WARPLAB_HOME", project.path("home"))
         .env("WARPLAB_CONDA_FORGE", mirror.replace(' ', "%20"))
         .output()
@@ -71,6 +120,7 @@ fn the_set_up_lists_all_that_is_missing_before_it_starts() {
     let project = Project::new(&[]);
     let mut setup = project.command(&["setup", "--rust-source", "absent.tar.gz"]);
     let refused = setup
+        .env_remove("WARPLAB_COMPILER")
         .env("WARPLAB_HOME", project.path("home"))
         .env("PATH", project.path(""))
         .output()

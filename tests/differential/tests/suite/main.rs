@@ -2,6 +2,7 @@
 
 mod endless;
 mod groups;
+mod intrinsics;
 mod memory;
 mod parameters;
 mod published;
@@ -13,7 +14,7 @@ use std::{env, fs};
 
 use differential::random::{self, Batch};
 use warplab_runtime::Ptx;
-use warplab_toolchain::KernelCrate;
+use warplab_toolchain::{Compiler, KernelCrate};
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -34,8 +35,15 @@ static MODULES: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
             })
             .collect(),
         None => {
+            let load = |cases: KernelCrate| {
+                // PTX from the other compiler would count as fresh.
+                if cases.compiler() != Some(Compiler::chosen()?) {
+                    cases.rebuild()?;
+                }
+                cases.load()
+            };
             KernelCrate::new(REPOSITORY, "tests/differential/cases")
-                .and_then(|cases| cases.load())
+                .and_then(load)
                 .unwrap_or_else(|error| panic!("{error}"))
                 .modules
         }

@@ -2,11 +2,15 @@
 
 use std::fs;
 
-use warplab_runtime::{Ptx, Shape, Untyped};
-use warplab_toolchain::{Compiled, Error, compile};
+use warplab_runtime::{Device, Ptx, Shape, Untyped};
+use warplab_toolchain::{Compiled, Compiler, Error, compile_with};
 
 /// Builds a crate whose `lib.rs` is `source`, and checks that its folder is left as it was.
 fn build(source: &str) -> Result<Compiled, Error> {
+    build_with(Compiler::chosen()?, source)
+}
+
+fn build_with(compiler: Compiler, source: &str) -> Result<Compiled, Error> {
     let folder = tempfile::tempdir().unwrap();
     let manifest = "[package]\nname = \"k\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n\
                     [lib]\npath = \"lib.rs\"\ncrate-type = [\"cdylib\", \"rlib\"]\n\n[dependencies]\ncuda_std = \"0.2\"\n";
@@ -14,7 +18,7 @@ fn build(source: &str) -> Result<Compiled, Error> {
     for (name, text) in files {
         fs::write(folder.path().join(name), text).unwrap();
     }
-    let compiled = compile(folder.path(), &Default::default());
+    let compiled = compile_with(compiler, folder.path(), &Default::default());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), files.len());
     for (name, text) in files {
         assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), text);
@@ -31,11 +35,11 @@ fn source(items: &str, body: &str) -> String {
 }
 
 macro_rules! refused {
-    ($($name:ident: $items:literal, $body:literal => line $line:literal, $reason:literal;)*) => {$(
+    ($compiler:expr; $($name:ident: $items:literal, $body:literal => line $line:literal, $reason:literal;)*) => {$(
         #[test]
         #[ignore = "needs the kernel toolchain"]
         fn $name() {
-            let Err(Error::Compile(error)) = build(&source($items, $body)) else {
+            let Err(Error::Compile(error)) = build_with($compiler, &source($items, $body)) else {
                 panic!("it was not refused as a compile error");
             };
             assert!(error.contains($reason) && error.contains(concat!("lib.rs:", $line)), "{error}");
@@ -44,17 +48,13 @@ macro_rules! refused {
     )*};
 }
 
-refused! {
+refused! { Compiler::chosen().unwrap();
     a_function_that_nothing_defines:
         "extern \"C\" { fn getpid() -> usize; }", "*out = getpid();"
         => line 4, "`getpid` is declared, but not defined";
     a_static_that_nothing_defines:
         "extern \"C\" { static environ: usize; }", "*out = environ;"
         => line 4, "`environ` is declared, but not defined";
-    inline_ptx_that_is_wrong:
-        "", "core::arch::asm!(\"mov.u99 %r1, 0;\");" => line 4, "ptxas rejects";
-    an_instruction_of_a_newer_gpu:
-        "", "core::arch::asm!(\"cp.async.wait_all;\");" => line 4, "sm_80";
     a_cycle_of_statics:
         "struct Ring(usize, &'static Ring); static A: Ring = Ring(1, &B); static B: Ring = Ring(2, &A);",
         "*out = &A as *const _ as usize;" => line 2, "refers to itself";
@@ -72,20 +72,49 @@ refused! {
     a_shared_array_whose_size_overflows_32_bits:
         "use cuda_std::shared_array;", "let a = shared_array![usize; 1 << 29]; *a.add(*out) = 1; *out = *a;"
         => line 3, "4294967296 bytes of shared memory";
-    a_kernel_named_like_a_word_of_ptx:
-        "#[cuda_std::kernel] pub unsafe fn WARP_SZ(out: *mut u8) { *out = 1; }", "" => line 2, "'WARP_SZ'";
     a_thread_local:
         "#[thread_local] static mut N: usize = 0;", "N += 1; *out = N;" => line 2, "thread-local";
-    simd:
-        "#[repr(simd)] struct V([usize; 2]); use core::intrinsics::simd::simd_add;",
-        "*out.cast() = simd_add(V([*out, 1]), V([2, 3]));" => line 4, "`simd_add`";
-    simd_through_core:
-        "use core::simd::f32x4;", "let x = out.cast::<f32x4>(); *x = *x * *x.add(1);" => line 4, "`simd_mul`";
     the_standard_library:
         "extern crate std;", "" => line 2, "a GPU has no `std`";
     an_attribute_that_rust_no_longer_has:
         "#![cfg_attr(target_os = \"cuda\", feature(register_attr), register_attr(nvvm_internal))]", ""
         => line 2, "delete `feature(register_attr)`";
+}
+
+// rustc has no ptxas to read its PTX, and it can compile SIMD.
+mod by_rust_cuda {
+    use super::*;
+
+    refused! { Compiler::RustCuda;
+        inline_ptx_that_is_wrong:
+            "", "core::arch::asm!(\"mov.u99 %r1, 0;\");" => line 4, "ptxas rejects";
+        an_instruction_of_a_newer_gpu:
+            "", "core::arch::asm!(\"cp.async.wait_all;\");" => line 4, "sm_80";
+        a_kernel_named_like_a_word_of_ptx:
+            "#[cuda_std::kernel] pub unsafe fn WARP_SZ(out: *mut u8) { *out = 1; }", "" => line 2, "'WARP_SZ'";
+        simd:
+            "#[repr(simd)] struct V([usize; 2]); use core::intrinsics::simd::simd_add;",
+            "*out.cast() = simd_add(V([*out, 1]), V([2, 3]));" => line 4, "`simd_add`";
+        simd_through_core:
+            "use core::simd::f32x4;", "let x = out.cast::<f32x4>(); *x = *x * *x.add(1);" => line 4, "`simd_mul`";
+    }
+}
+
+#[test]
+#[ignore = "needs the compiler rustc"]
+fn wrong_inline_ptx_from_rustc_is_refused_at_the_launch() {
+    for (instruction, reason) in [("mov.u99 %r1, 0;", "u99"), ("cp.async.wait_all;", "sm_80")] {
+        let body = format!("core::arch::asm!({instruction:?});");
+        let ptx = build_with(Compiler::Rustc, &source("", &body)).unwrap().ptx;
+        let launch = |device: Device| {
+            let (mut out, mut arguments) = (device.output::<u64>(1)?, Untyped::default());
+            arguments.buffer_mut(&mut out);
+            device.launch_untyped("k", Shape::new(1, 1), &arguments)
+        };
+        let refusal = Device::open(Ptx::from_text("k.ptx", &ptx)).and_then(launch);
+        let refusal = refusal.map(drop).unwrap_err().to_string();
+        assert!(refusal.contains(reason), "{refusal}");
+    }
 }
 
 #[test]
@@ -136,10 +165,10 @@ fn loops_that_libnvvm_cannot_unroll_still_compile() {
         .collect();
     // The second is what the warning advises.
     for (inline, warns) in [("always", true), ("never", false)] {
-        let compiled = build(&source(
-            &format!("#[inline({inline})] {inner} {nest}"),
-            &body,
-        ))
+        let compiled = build_with(
+            Compiler::RustCuda,
+            &source(&format!("#[inline({inline})] {inner} {nest}"), &body),
+        )
         .unwrap();
         assert!(compiled.ptx.contains(".entry k("));
         let warnings = compiled.warnings;

@@ -11,7 +11,15 @@ pub fn widen(line: &str, number: usize) -> Option<String> {
         return None;
     };
     let bytes: u64 = text::value(bytes).parse().ok()?;
-    let align = |pointer: &str| pointer.split_once(" align ")?.1.split(' ').next()?.parse::<u64>().ok();
+    let align = |pointer: &str| {
+        pointer
+            .split_once(" align ")?
+            .1
+            .split(' ')
+            .next()?
+            .parse::<u64>()
+            .ok()
+    };
     if align(to)?.min(align(from)?) < 16 || !bytes.is_multiple_of(16) || bytes > MOST_BYTES {
         return None;
     }

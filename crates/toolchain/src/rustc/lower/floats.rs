@@ -33,6 +33,28 @@ pub fn lower(line: &str, context: &mut Context<'_>) -> Option<String> {
                 "{result} = call {ty} {function}({ty} {left}, {ty} {right}){location}"
             ))
         }
+        ("call", _) => to_128_bits(result, line, context),
         _ => None,
     }
+}
+
+/// LLVM would call a library for Rust's `as` from a float to a 128-bit integer.
+fn to_128_bits(result: &str, line: &str, context: &mut Context<'_>) -> Option<String> {
+    let call = text::Call::parse(line)?;
+    let function = match call.symbol {
+        "@llvm.fptosi.sat.i128.f32" => "@__nv_to_i128f",
+        "@llvm.fptosi.sat.i128.f64" => "@__nv_to_i128",
+        "@llvm.fptoui.sat.i128.f32" => "@__nv_to_u128f",
+        "@llvm.fptoui.sat.i128.f64" => "@__nv_to_u128",
+        _ => return None,
+    };
+    let value = call.arguments.first()?;
+    context.add(&format!(
+        "declare i128 {function}({}) nounwind",
+        text::split_type(value).0
+    ));
+    Some(format!(
+        "{result} = call i128 {function}({value}){}",
+        text::location(line)
+    ))
 }

@@ -68,7 +68,9 @@ pub fn families(mut module: Module, root: &Path, split: bool) -> Result<(Vec<Fam
 pub fn finish(ir: &str) -> String {
     let moved = lines::at_users_lines(ir);
     let lines = moved.lines().enumerate();
-    lines.map(|(at, line)| copies::widen(line, at).unwrap_or(line.into()) + "\n").collect()
+    lines
+        .map(|(at, line)| copies::widen(line, at).unwrap_or(line.into()) + "\n")
+        .collect()
 }
 
 /// What a pass may read, and the items that it wants added.

@@ -170,6 +170,19 @@ pub fn cast_addresses(module: &mut Module, statics: &HashMap<String, Static>) {
     }
 }
 
+/// Whether a variable's value leads back to it, through the values of others.
+fn reaches_itself(module: &Module, symbol: &str) -> bool {
+    let (mut pending, mut seen) = (vec![symbol], BTreeSet::new());
+    while let Some(next) = pending.pop() {
+        let variable = module.items.get(next).filter(|item| !item.is_function());
+        let named = variable
+            .into_iter()
+            .flat_map(|item| item.references().skip(1));
+        pending.extend(named.filter(|other| seen.insert(*other)));
+    }
+    seen.contains(symbol)
+}
+
 /// A static is an error only once a kernel reaches it.
 #[derive(Default)]
 pub struct Checker<'a> {
@@ -210,7 +223,11 @@ impl<'a> Checker<'a> {
                     "refers to shared memory, whose address exists only in a block",
                     "take that address in the kernel",
                 ));
-            if let Some((problem, help)) = variable.refusal.or(points_to_shared) {
+            let is_cycle = reaches_itself(module, symbol).then_some((
+                "refers to itself, which PTX cannot express",
+                "link the statics by index",
+            ));
+            if let Some((problem, help)) = variable.refusal.or(points_to_shared).or(is_cycle) {
                 self.errors.insert(format!(
                     "error: the static `{name}` {problem}{arrow}\nhelp: {help}"
                 ));

@@ -22,7 +22,9 @@ fn mixed(x: u64) -> Mixed {
     match x % 5 {
         0 => Mixed::Empty,
         1 => Mixed::Pair(x as u8, (x >> 9) as i16),
-        2 => Mixed::Wide { x: (x as u128) << 50 },
+        2 => Mixed::Wide {
+            x: (x as u128) << 50,
+        },
         3 => Mixed::Letter(char::from_u32(x as u32 & 0x1ffff)),
         _ => Mixed::Bytes(x & 8 > 0, [x as u8, 2, 3]),
     }
