@@ -32,8 +32,8 @@ const LLC: [&str; 7] = [
     "-mattr=+ptx82",
     // LLVM would call a library for a cast from a 128-bit integer to a float.
     "-expand-fp-convert-bits=64",
-    // That pass drops the wrap of `x.wrapping_add(1) as isize` in an index, and breaks `sort`.
-    "-disable-separate-const-offset-from-gep",
+    // Strength reduction drops the wrap of `x.wrapping_add(1) as isize` in an index, and breaks `sort`.
+    "-opt-disable=slsr",
     "-enable-tail-merge=false",
     "-pick-merged-source-locations",
 ];

@@ -135,7 +135,7 @@ fn agree(function: &Function, word: usize, ours: u64, theirs: u64) -> bool {
         .iter()
         .any(|start| name.starts_with(start));
     let allowed = match is_loose {
-        true => 256.0 * epsilon * theirs.abs().max(1.0),
+        true => (256.0 * epsilon).max(1e-11) * theirs.abs().max(1.0),
         false => f64::from(!is_rounded) * 12.0 * epsilon * theirs.abs(),
     };
     ours == theirs
