@@ -72,8 +72,12 @@ fn adjust(args: &mut Vec<String>, sysroot: &Path) -> Result<(), String> {
     // As under rustc_codegen_nvvm, these are what every kernel can count on.
     let features = [35, 37, 50, 52, 53, 60, 61, 62, 70];
     args.extend(features.map(|compute| format!("--cfg=target_feature=\"compute_{compute}\"")));
-    // The notes need the types of the user's parameters and statics.
-    let detail = if is_users { "full" } else { "line-tables-only" };
+    // The notes need the types of parameters and statics, in any crate that may hold a kernel.
+    let uses_cuda_std = args.iter().any(|arg| arg.starts_with("cuda_std="));
+    let detail = match is_users || uses_cuda_std {
+        true => "full",
+        false => "line-tables-only",
+    };
     args.push(format!("-Cdebuginfo={detail}"));
     if env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "cuda_std") {
         args.push("--cfg=stock_rustc".into());

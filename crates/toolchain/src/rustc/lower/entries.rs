@@ -54,7 +54,7 @@ pub fn lower(module: &mut Module) -> Result<Vec<Entry>> {
             entry.notes = pass_parameters(item, names, &module.metadata).ok_or_else(|| {
                 Error::Compile(format!(
                     "error: cannot read the parameters of the kernel `{}`\n\
-                     help: a kernel in a crate from a registry or from git needs the compiler rust-cuda",
+                     help: use the compiler rust-cuda, and please report this, with the crate",
                     &symbol[1..]
                 ))
             })?;
