@@ -61,7 +61,6 @@ fn capture<T>(work: impl FnOnce() -> T) -> io::Result<(T, Vec<u8>)> {
     }
 }
 
-#[cfg(unix)]
 #[test]
 fn what_c_prints_is_captured() {
     // The test runner must not print meanwhile.

@@ -210,11 +210,7 @@ fn replay_command(report: &RunReport, flags: &Flags) -> String {
     words.extend(flags.shape.grid.map(|grid| format!("--grid {grid}")));
     words.extend(flags.shape.block.map(|block| format!("--block {block}")));
     for input in &flags.problem.input {
-        let path = input.to_string_lossy();
-        words.push(format!(
-            "--input {}",
-            shlex::try_quote(&path).unwrap_or_default()
-        ));
+        words.push(format!("--input {}", show::quoted(input)));
     }
     words.join(" ")
 }

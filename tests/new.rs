@@ -58,6 +58,22 @@ fn a_new_project_has_fresh_ptx_and_needs_nothing_outside() {
 }
 
 #[test]
+fn paths_are_shown_as_this_systems_shell_takes_them() {
+    let folder = TempDir::new().unwrap();
+    let (name, step) = match cfg!(windows) {
+        true => (r"a\my kernels", r#"cd "a\my kernels""#),
+        false => ("a/my kernels", "cd 'a/my kernels'"),
+    };
+    let created = new(folder.path(), &[name], 0);
+    assert!(created.contains(step), "{created}");
+    let updated = new(folder.path(), &[name, "--update"], 0);
+    assert!(
+        updated.contains(name) && !updated.contains(r"\\?\"),
+        "{updated}"
+    );
+}
+
+#[test]
 fn nothing_is_overwritten_and_bad_names_leave_nothing() {
     let folder = TempDir::new().unwrap();
     let here = folder.path();

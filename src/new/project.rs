@@ -7,6 +7,7 @@ use warplab_runtime::{Error, Result};
 
 use super::{Embedded, WORKSPACE, cannot, create_folder_of, libraries, lock, update};
 use crate::files::output;
+use crate::show;
 
 const TEMPLATE: Embedded = include!(concat!(env!("OUT_DIR"), "/template.rs"));
 const TEMPLATE_NAME: &str = "project";
@@ -31,8 +32,7 @@ const TAKEN: [&str; 6] = [
 ];
 
 pub fn create(named: &Path) -> Result {
-    let folder = named
-        .canonicalize()
+    let folder = dunce::canonicalize(named)
         .or_else(|_| std::path::absolute(named))
         .map_err(cannot("create", named))?;
     check_is_free(&folder, named)?;
@@ -55,8 +55,7 @@ pub fn create(named: &Path) -> Result {
     drop(scratch);
     let is_locked = lock::refresh(&folder).is_ok();
 
-    let shown = named.to_string_lossy();
-    let quoted = shlex::try_quote(&shown).unwrap_or_default();
+    let quoted = show::quoted(named);
     println!("Created `{name}`. Next:\n\n  cd {quoted}\n  cargo run\n  cargo test\n");
     println!("Before you edit kernels/src/saxpy.rs, run `warplab setup` once.");
     if !is_locked {

@@ -55,7 +55,7 @@ pub fn update(folder: &Path, force: bool) -> Result {
 
 /// The project around `folder` that has the libraries, or else the crate in `folder`.
 fn find_project(folder: &Path) -> Result<PathBuf> {
-    let folder = folder.canonicalize().map_err(cannot("open", folder))?;
+    let folder = dunce::canonicalize(folder).map_err(cannot("open", folder))?;
     let has_manifest = |project: &&Path| project.join("Cargo.toml").is_file();
     let mut crates = folder.ancestors().filter(has_manifest);
     let project = crates.find(|project| project.join(FOLDER).is_dir());

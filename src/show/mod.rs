@@ -9,6 +9,7 @@ pub mod stops;
 pub mod writers;
 
 use std::ops::Range;
+use std::path::Path;
 use std::time::Duration;
 
 use comfy_table::{CellAlignment, Table, presets};
@@ -55,6 +56,18 @@ pub fn point([x, y, z]: [u32; 3]) -> String {
 
 pub fn device(info: &DeviceInfo) -> String {
     format!("the {}", info.name)
+}
+
+/// A path as one word of a command that the user can paste.
+pub fn quoted(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    // On Windows a backslash escapes nothing, and cmd knows no single quotes.
+    let is_plain = |c: char| c.is_alphanumeric() || r"\/:._-".contains(c);
+    match cfg!(windows) {
+        true if path.chars().all(is_plain) => path.into_owned(),
+        true => format!("\"{path}\""),
+        false => shlex::try_quote(&path).unwrap_or_default().into_owned(),
+    }
 }
 
 /// The launch's kernel, grid and block.

@@ -20,7 +20,7 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
             return Err(io::ErrorKind::IsADirectory.into());
         };
         if !path.is_symlink() {
-            return Ok(folder.canonicalize()?.join(name));
+            return Ok(dunce::canonicalize(folder)?.join(name));
         }
         path = folder.join(fs::read_link(&path)?);
     }

@@ -29,6 +29,13 @@ impl Explain<()> for CUresult {
 }
 
 pub(super) fn no_driver(cause: &str) -> Error {
+    if cfg!(target_os = "macos") {
+        return Error::Unavailable(
+            "no NVIDIA driver exists for macOS: use the simulator, with `--device sim` or \
+             WARPLAB_DEVICE=sim"
+                .to_owned(),
+        );
+    }
     Error::Unavailable(format!(
         "no NVIDIA driver was found ({cause}): install one, {USE_THE_SIMULATOR}"
     ))

@@ -4,6 +4,8 @@ mod driver;
 mod failure;
 mod queue;
 mod stack;
+#[cfg(not(target_os = "linux"))]
+mod uncalled;
 
 use std::collections::HashMap;
 use std::ffi::CString;
