@@ -10,6 +10,7 @@ pub const EXIT_STATUSES: &str = "Exit status: 0 passed, 1 a wrong result or a bu
                                  2 bad input, 3 this machine or the simulator lacks something.";
 
 pub const BAD_INPUT: u8 = 2;
+pub const UNAVAILABLE: u8 = 3;
 
 /// Whether everything passed, or why the command could not run.
 pub type Verdict = Result<bool>;
@@ -27,7 +28,7 @@ pub fn exit_code(verdict: Verdict) -> ExitCode {
     eprintln!("{}{message}", if has_heading { "" } else { "error: " });
     ExitCode::from(match error {
         Error::BadInput(_) => BAD_INPUT,
-        Error::Unavailable(_) => 3,
+        Error::Unavailable(_) => UNAVAILABLE,
         _ => 1,
     })
 }

@@ -46,6 +46,13 @@ pub fn execute(arguments: &Arguments) -> Verdict {
     };
     let folder = folder.map_err(from_toolchain)?;
     println!("The kernel toolchain is installed in {}", folder.display());
+    if let Some(archive) = &arguments.from
+        && !warplab_course::unpack_crates(archive)?
+    {
+        eprintln!(
+            "note: this warplab did not pack the archive, so the course's host code needs a network once"
+        );
+    }
     Ok(true)
 }
 
@@ -58,6 +65,7 @@ fn pack(archive: &Path) -> Result {
     }
     let failure = |error: std::io::Error| output::failure(archive, error);
     let draft = warplab_files::draft(archive).map_err(failure)?;
+    warplab_course::pack_crates(draft.try_clone().map_err(failure)?)?;
     warplab_toolchain::pack_into(draft.try_clone().map_err(failure)?).map_err(from_toolchain)?;
     draft.commit().map_err(failure)
 }

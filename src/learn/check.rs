@@ -77,6 +77,11 @@ pub fn grade(exercise: &Exercise, folder: &Path, grading: &Grading) -> Result<Ve
     if workshop.is_cold() {
         eprintln!("The first compilation builds the libraries too, and may take half a minute.");
     }
+    if workshop.waits_for_runtime(exercise, &answer) {
+        eprintln!(
+            "Host code needs the runtime, which Cargo builds once. That may take two minutes."
+        );
+    }
     match workshop.build(exercise, &answer)? {
         Ok(program) => program.grade(grading),
         Err(verdict) => Ok(*verdict),

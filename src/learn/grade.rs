@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
-use warplab_course::{CourseFolder, Exercise, Grading, Verdict, Workshop};
+use warplab_course::{CourseFolder, Exercise, Grading, Verdict};
 use warplab_runtime::{DeviceChoice, Error, Result};
 
 use super::check::GradingFlags;
 use super::show::printable;
-use super::{Desk, cannot_start};
+use super::{Desk, cannot_start, lacks_something};
 use crate::show::{json, table};
 
 #[derive(Args)]
@@ -39,7 +39,6 @@ struct Submission {
 pub fn execute(desk: &Desk, arguments: &Arguments) -> Result {
     let exercises = desk.course.chosen(&arguments.only)?;
     let folders = learners(desk, &arguments.submissions)?;
-    Workshop::open()?;
     // Everyone gets the same inputs, which nobody knew beforehand.
     let grading = arguments.grading.grading(DeviceChoice::Sim);
     let mut submissions = Vec::new();
@@ -134,8 +133,14 @@ fn grade(desk: &Desk, exercise: &Exercise, learner: &Path, grading: &Grading) ->
     checker.arg(format!("--seed={}", grading.options.sim.seed));
     checker.arg(format!("--time-limit={}", grading.time_limit.as_secs()));
     let output = checker.output().map_err(cannot_start)?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    if lacks_something(output.status) {
+        let cause = said
+            .split_once("error: ")
+            .map_or(&*said, |(_, cause)| cause);
+        return Err(Error::Unavailable(cause.trim_end().to_owned()));
+    }
     Ok(serde_json::from_slice(&output.stdout).unwrap_or_else(|_| {
-        let said = String::from_utf8_lossy(&output.stderr);
         Verdict::failed(
             exercise,
             "crash",

@@ -8,13 +8,13 @@ mod subject;
 mod watch;
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 
 use clap::{Args, Subcommand};
 use warplab_course::{Course, CourseFolder, Exercise};
 use warplab_runtime::{Error, Result};
 
-use crate::failure::Verdict;
+use crate::failure::{UNAVAILABLE, Verdict};
 pub use subject::launches;
 
 const EXERCISES_VARIABLE: &str = "WARPLAB_EXERCISES";
@@ -115,6 +115,11 @@ impl Desk {
 
 fn cannot_start(error: std::io::Error) -> Error {
     Error::Unavailable(format!("cannot start the grader: {error}"))
+}
+
+/// Whether a checker failed for want of a compiler or the like, which no answer can help.
+fn lacks_something(status: ExitStatus) -> bool {
+    status.code() == Some(UNAVAILABLE.into())
 }
 
 /// Short enough to type again.

@@ -7,10 +7,10 @@ use std::thread;
 use std::time::Duration;
 
 use warplab_course::{Answer, Exercise, Workshop};
-use warplab_runtime::Result;
+use warplab_runtime::{Error, Result};
 
 use super::show::{self, BOLD};
-use super::{Desk, cannot_start};
+use super::{Desk, cannot_start, lacks_something};
 
 /// The files' contents are polled, which works with every editor and on every file system.
 const POLL: Duration = Duration::from_millis(100);
@@ -33,20 +33,18 @@ struct Watcher<'a> {
     graded: Option<Answer>,
     seen: Option<Answer>,
     checker: Option<Checker>,
+    has_started_runtime: bool,
 }
 
 pub fn execute(desk: &Desk, exercise: &Exercise) -> Result {
     desk.folder.install(&desk.course)?;
-    if let Err(missing) = Workshop::open() {
-        println!("The exercises are in {}.", desk.folder.path().display());
-        return Err(missing);
-    }
     let mut watcher = Watcher {
         desk,
         exercise,
         graded: None,
         seen: None,
         checker: None,
+        has_started_runtime: false,
     };
     watcher.turn_to(exercise)?;
     let commands = typed_lines();
@@ -120,10 +118,22 @@ impl<'a> Watcher<'a> {
         if is_settled && self.seen != self.graded {
             return self.grade(false);
         }
-        let has_ended = |checker: &mut Checker| !matches!(checker.0.try_wait(), Ok(None));
-        if self.checker.take_if(has_ended).is_some() {
-            self.prompt();
+        let Some(status) = (self.checker.as_mut()).and_then(|c| c.0.try_wait().transpose()) else {
+            return Ok(());
+        };
+        self.checker = None;
+        if status.is_ok_and(lacks_something) {
+            return Err(Error::Unavailable(format!(
+                "the exercise cannot be graded until that is mended. Your files are in {}",
+                self.desk.folder.path().display()
+            )));
         }
+        // Only now, so that the first verdict has every core. If it fails, the exercise that needs
+        // the runtime tries again and says why.
+        if !std::mem::replace(&mut self.has_started_runtime, true) {
+            thread::spawn(|| Workshop::open()?.build_runtime());
+        }
+        self.prompt();
         Ok(())
     }
 

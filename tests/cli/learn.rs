@@ -28,8 +28,8 @@ fn the_list_and_the_lessons_need_no_toolchain_and_write_nothing() {
     let list = desk.run("learn list --json").json(0);
     let exercises = list["exercises"].as_array().unwrap();
     assert!(exercises.len() >= 30);
-    assert_eq!(exercises[0]["name"], "host_and_device");
-    assert_eq!(exercises[0]["files"][0], "host.rs");
+    assert_eq!(exercises[0]["name"], "first_kernel");
+    assert_eq!(exercises[1]["files"][0], "host.rs");
     desk.run("learn lesson guard")
         .says(0, &["The guard", "Your task"]);
     desk.run("learn lesson gard")

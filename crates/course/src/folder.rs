@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use warplab_runtime::Result;
 
 use crate::exercise::LESSON;
-use crate::{Course, Exercise, files};
+use crate::{Course, Exercise, editor, files};
 
 const PROGRESS: &str = ".warplab-progress";
 
@@ -82,7 +82,7 @@ impl CourseFolder {
                 }
             }
         }
-        Ok(())
+        editor::describe(self, course)
     }
 
     /// Puts the starter back, and gives the files where the learner's work is kept.

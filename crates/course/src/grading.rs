@@ -5,16 +5,20 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use warplab_runtime::grading::{REQUIREMENT, Request};
 use warplab_runtime::sim::Severity;
-use warplab_runtime::{Device, DeviceChoice, Error, Options, Result, render};
+use warplab_runtime::{DeviceChoice, DeviceKind, Error, Options, Result, render};
 
-use crate::program::{Running, Trial, Tried, lock, spelled};
-use crate::requirements::{self, Run};
+use crate::requirements::Run;
+use crate::runner::{Runner, Running, Tried, lock, spelled};
 use crate::{Program, Verdict};
 
 /// The simulator's seeds that start the blocks in order and in reverse. Any other shuffles them.
 const IN_ORDER: u64 = 0;
 const IN_REVERSE: u64 = 1;
+
+/// A built-in check makes its inputs in the grader's own memory, before any buffer meets a limit.
+const MAX_VOLUME: usize = 1 << 27;
 
 /// How to grade.
 #[derive(Clone)]
@@ -120,29 +124,36 @@ impl Program {
                     spelled(&exercise.sizes[exercise.sizes.len() - 1])
                 )));
             }
+            Some(size) if volume(size) > MAX_VOLUME => {
+                return Err(Error::BadInput(format!(
+                    "the size {} is too large for an exercise: use a smaller one",
+                    spelled(size)
+                )));
+            }
             Some(size) => std::slice::from_ref(size),
             None => &exercise.sizes,
         };
-        let device = self.device(&grading.options)?;
+        let mut runner = Runner::new(self, &grading.options, running);
 
         // A wrong result at any size matters more than a cost or a requirement, and those say most
         // at the largest.
         let (mut verdict, mut warning, mut lesser) = (Verdict::default(), None, None);
         for size in sizes {
-            let trial = Trial {
-                size,
+            let trial = Request {
+                size: size.clone(),
                 seed: grading.options.sim.seed,
                 marks: false,
             };
-            let tried = self.run(&device, trial, running)?;
-            let unmet = self.unmet(&device, trial, &tried, running)?;
+            let tried = runner.run(&trial)?;
+            let unmet = self.unmet(&mut runner, &trial, &tried)?;
             verdict = tried.verdict;
             if let Some(message) = unmet {
                 (verdict.passed, verdict.message) = (false, message);
-                verdict.reason = Some(requirements::REASON.to_owned());
+                verdict.reason = Some(REQUIREMENT.to_owned());
             }
             if !verdict.has_right_result() {
-                if self.passes_in_order(grading, trial, running)? {
+                drop(runner);
+                if self.passes_in_order(grading, &trial, running)? {
                     verdict.message += &order_note(trial.seed);
                 }
                 lesser = None;
@@ -159,39 +170,28 @@ impl Program {
     }
 
     /// The message for a requirement that a trial which passed does not meet.
-    fn unmet(
-        &self,
-        device: &Device,
-        trial: Trial,
-        tried: &Tried,
-        running: &Mutex<Running>,
-    ) -> Result<Option<String>> {
+    fn unmet(&self, runner: &mut Runner, trial: &Request, tried: &Tried) -> Result<Option<String>> {
         let (sizes, requires) = (&self.exercise.sizes, &self.exercise.requires);
         let launches = &tried.verdict.launches;
         // Only the simulator sees enough, and the limits are made for the exercise's own sizes.
-        let is_seen = device.info().gpu.is_none()
+        let is_seen = tried.verdict.device == Some(DeviceKind::Sim)
             && launches.iter().all(|launch| launch.report.usage.is_some());
-        if !tried.verdict.passed || !is_seen || !sizes.iter().any(|size| size == trial.size) {
+        if !tried.verdict.passed || !is_seen || !sizes.contains(&trial.size) {
             return Ok(None);
         }
-        let volume = |size: &[usize]| size.iter().fold(1, |all, &e| e.saturating_mul(all));
         let unmet = requires.unmet(&Run {
             launches,
             downloaded: tried.downloaded,
-            is_largest: sizes.iter().all(|size| volume(size) <= volume(trial.size)),
+            is_largest: sizes.iter().all(|size| volume(size) <= volume(&trial.size)),
         });
         if unmet.is_some() || !requires.result_from_kernel {
             return Ok(unmet);
         }
         // An answer that fails on seeing the marker does look at the kernel's values.
-        let marked = self.run(
-            device,
-            Trial {
-                marks: true,
-                ..trial
-            },
-            running,
-        )?;
+        let marked = runner.run(&Request {
+            marks: true,
+            ..trial.clone()
+        })?;
         Ok((marked.unmarked).map(|element| requires.not_from_kernel(element)))
     }
 
@@ -199,17 +199,21 @@ impl Program {
     fn passes_in_order(
         &self,
         grading: &Grading,
-        trial: Trial,
+        trial: &Request,
         running: &Mutex<Running>,
     ) -> Result<bool> {
         if trial.seed == IN_ORDER || grading.options.device != DeviceChoice::Sim {
             return Ok(false);
         }
         let mut options = grading.with_seed(IN_ORDER).options;
-        (options.sim.trace, options.sim.progress) = (None, None);
-        let tried = self.run(&self.device(&options)?, trial, running)?;
+        options.sim.trace = None;
+        let tried = Runner::new(self, &options, running).run(trial)?;
         Ok(tried.verdict.has_right_result())
     }
+}
+
+fn volume(size: &[usize]) -> usize {
+    size.iter().fold(1, |all, &e| e.saturating_mul(all))
 }
 
 fn order_note(seed: u64) -> String {

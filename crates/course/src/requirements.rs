@@ -7,9 +7,6 @@ use warplab_runtime::sim::{FeatureUse, Location, Usage};
 
 use crate::technique::Technique;
 
-/// The reason of an answer that is right, and skips the lesson.
-pub const REASON: &str = "requirement";
-
 /// The manifest's `[requires]`.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,14 +1,13 @@
-//! What host code sees of a kernel file: its kernels, its `pub const`s and its constant memory.
-//!
-//! In a project `#[kernel]` gives these, by compiling the file for the host too. Reading them off
-//! the tokens needs no cuda_std there, and leaves the host program alone when only a body changes.
+//! What host code sees of a kernel file, read off its tokens.
 
 use rustc_lexer::TokenKind;
 
 #[derive(Default)]
 pub struct Signatures {
-    /// The items, as Rust for the relay.
-    pub items: String,
+    /// Each kernel's name, and the types of its parameters.
+    kernels: Vec<(String, Vec<String>)>,
+    /// Each `pub const`'s name, and its value if that is a plain number.
+    constants: Vec<(String, Option<u32>)>,
     /// The names that stand in the PTX as they are written.
     pub symbols: Vec<String>,
 }
@@ -45,31 +44,11 @@ fn inside(group: &str) -> Vec<&str> {
     )
 }
 
-/// The code from the first of some tokens to the last.
-fn spelled<'a>(source: &'a str, tokens: &[&str]) -> &'a str {
-    let offset = |token: &str| token.as_ptr().addr() - source.as_ptr().addr();
-    match (tokens.first(), tokens.last()) {
-        (Some(first), Some(last)) => &source[offset(first)..offset(last) + last.len()],
-        _ => "",
-    }
-}
-
-fn up_to_semicolon<'a>(tokens: &'a [&'a str]) -> &'a [&'a str] {
-    tokens
-        .split(|&token| token == ";")
-        .next()
-        .unwrap_or_default()
-}
-
-/// What follows the first colon.
-fn type_of(source: &str, declaration: &[&str]) -> String {
-    let colon = declaration.iter().position(|&token| token == ":");
-    let written = spelled(
-        source,
-        up_to_semicolon(&declaration[colon.map_or(0, |at| at + 1)..]),
-    );
-    let written = written.replace("warplab_device::", "").replace("'_,", "");
-    written.replace('&', "&'static ")
+/// What follows the first colon, with no spaces and no lifetime.
+fn type_of(parameter: &[&str]) -> String {
+    let colon = parameter.iter().position(|&token| token == ":");
+    let written = parameter[colon.map_or(0, |at| at + 1)..].concat();
+    written.replace("warplab_device::", "").replace("'_,", "")
 }
 
 /// Splits at the commas that are outside angle brackets.
@@ -82,70 +61,89 @@ fn parameters<'a>(list: &'a [&'a str]) -> impl Iterator<Item = &'a [&'a str]> {
     list.split(ends).filter(|parameter| !parameter.is_empty())
 }
 
+/// The tokens of a kernel, from after its attribute to its body.
+fn kernel_at<'a>(tokens: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    let ["#", attribute, rest @ ..] = tokens else {
+        return None;
+    };
+    inside(attribute).contains(&"kernel").then_some(())?;
+    Some(&rest[..=rest.iter().position(|token| token.starts_with('{'))?])
+}
+
 impl Signatures {
     /// A file that does not compile may give anything.
     pub fn read(source: &str) -> Self {
-        let tokens = tokens(source);
-        let (mut signatures, mut private) = (Self::default(), Vec::new());
+        let (tokens, mut signatures) = (tokens(source), Self::default());
         for start in 0..tokens.len() {
             match &tokens[start..] {
-                ["#", attribute, rest @ ..] if inside(attribute).contains(&"kernel") => {
-                    signatures.add_kernel(source, rest);
-                }
+                rest if let Some(kernel) = kernel_at(rest) => signatures.add_kernel(kernel),
                 ["constant", "!", body, ..] => {
-                    signatures.add_constant_memory(source, &inside(body))
+                    let mut declaration = inside(body).into_iter().skip_while(|&t| t != "static");
+                    (signatures.symbols).extend(declaration.nth(1).map(str::to_owned));
                 }
-                rest @ ["const", name, ":", ..] => {
-                    let item = format!("{};\n", spelled(source, up_to_semicolon(rest)));
-                    if tokens[..start].ends_with(&["pub"]) {
-                        signatures.items += &format!("pub {item}");
-                    } else {
-                        private.push((*name, item));
-                    }
+                ["pub", "const", name, ":", rest @ ..] => {
+                    let value = match rest {
+                        ["u32" | "usize", "=", value, ";", ..] => value.parse().ok(),
+                        _ => None,
+                    };
+                    signatures.constants.push((name.to_string(), value));
                 }
                 _ => {}
             }
         }
-        // A private constant comes along only if it is needed: it may use what the host lacks.
-        while let Some(needed) = private
-            .iter()
-            .position(|(name, _)| mentions(&signatures.items, name))
-        {
-            signatures.items += &private.remove(needed).1;
-        }
         signatures
     }
 
-    fn add_kernel(&mut self, source: &str, after_attribute: &[&str]) {
-        let mut rest = after_attribute
-            .iter()
-            .skip_while(|&&token| token != "fn")
-            .skip(1);
+    fn add_kernel(&mut self, kernel: &[&str]) {
+        let mut rest = kernel.iter().skip_while(|&&token| token != "fn").skip(1);
         let (Some(name), Some(list)) = (rest.next(), rest.find(|token| token.starts_with('(')))
         else {
             return;
         };
-        let types: String = parameters(&inside(list))
-            .map(|p| type_of(source, p) + ", ")
-            .collect();
-        self.items +=
-            &format!("pub const {name}: Kernel<({types})> = Kernel::named(\"{name}\");\n");
+        let types = parameters(&inside(list)).map(type_of).collect();
+        self.kernels.push((name.to_string(), types));
         self.symbols.push(name.to_string());
     }
 
-    fn add_constant_memory(&mut self, source: &str, declaration: &[&str]) {
-        let Some(name) = declaration
-            .iter()
-            .skip_while(|&&token| token != "static")
-            .nth(1)
-        else {
-            return;
-        };
-        let value = type_of(source, declaration);
-        self.items +=
-            &format!("pub static {name}: Constant<{value}> = Constant::named(\"{name}\");\n");
-        self.symbols.push(name.to_string());
+    /// The parameters' types, for each kernel of this name. `#[cfg]` may leave several.
+    pub fn parameters_of(&self, name: &str) -> impl Iterator<Item = &[String]> {
+        let named = self.kernels.iter().filter(move |kernel| kernel.0 == name);
+        named.map(|(_, types)| &**types)
     }
+
+    /// The value of the one `pub const` of this name, if that is a plain number.
+    pub fn number(&self, name: &str) -> Option<u32> {
+        let mut named = self.constants.iter().filter(|constant| constant.0 == name);
+        named.next().filter(|_| named.next().is_none())?.1
+    }
+}
+
+/// The file as the host compiles it. Kernels lose their bodies, so that editing one leaves the host
+/// program alone. Kernels and constant memory are `pub`, as a launch names them from another file.
+pub fn for_host(source: &str) -> String {
+    let offset = |token: &str| token.as_ptr().addr() - source.as_ptr().addr();
+    let publish = |item: &[&str]| {
+        let starts = |token: &&&str| ["pub", "unsafe", "extern", "fn", "static"].contains(token);
+        let first = item.iter().find(starts).filter(|&&first| first != "pub")?;
+        Some((offset(first)..offset(first), "pub "))
+    };
+    let (tokens, mut edits) = (tokens(source), Vec::new());
+    for start in 0..tokens.len() {
+        if let Some(kernel @ [.., body]) = kernel_at(&tokens[start..]) {
+            edits.extend(publish(kernel));
+            edits.push((offset(body)..offset(body) + body.len(), "{}"));
+        } else if let ["constant", "!", body, ..] = &tokens[start..] {
+            edits.extend(publish(&inside(body)));
+        }
+    }
+    let (mut text, mut copied) = (String::new(), 0);
+    for (place, with) in edits {
+        if let Some(before) = source.get(copied..place.start) {
+            text.extend([before, with]);
+            copied = place.end;
+        }
+    }
+    text + &source[copied..]
 }
 
 /// Cuts code into words, and the characters between them.
@@ -157,41 +155,35 @@ pub fn words(code: &str) -> impl Iterator<Item = &str> {
     runs.flat_map(str::from_utf8)
 }
 
-fn mentions(code: &str, name: &str) -> bool {
-    words(code).any(|word| word == name)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_host_sees_kernels_and_the_constants_that_they_need() {
+    fn kernels_and_constants_are_read_and_comments_are_not() {
         let signatures = Signatures::read(
             "// #[kernel] fn commented(x: u32) {}
-            const UNUSED: u32 = helper();
-            const HALF: u32 = 8;
+            pub const HALF: u32 = 8;
             pub const TILE: u32 = 2 * HALF;
             constant!(pub static TAPS: [f32; 3]);
-            const fn helper() -> u32 { 1 }
             /// A kernel.
             #[cuda_std::kernel(max_threads = 64)]
-            pub unsafe fn add(a: View1<'_, [u8; 3]>, mut b: &mut [f32], n: u32,) { let x: u8; }",
+            pub unsafe fn add(a: View1<'_, u8>, mut b: &[f32], n: u32,) { let x: u8; }",
         );
         assert_eq!(signatures.symbols, ["TAPS", "add"]);
-        assert_eq!(
-            signatures.items.replace(' ', ""),
-            "pubconstTILE:u32=2*HALF;\n\
-             pubstaticTAPS:Constant<[f32;3]>=Constant::named(\"TAPS\");\n\
-             pubconstadd:Kernel<(View1<[u8;3]>,&'staticmut[f32],u32,)>=Kernel::named(\"add\");\n\
-             constHALF:u32=8;\n"
-        );
+        let parameters = signatures.parameters_of("add").next().unwrap();
+        assert_eq!(parameters, ["View1<u8>", "&[f32]", "u32"]);
+        let numbers = ["HALF", "TILE"].map(|name| signatures.number(name));
+        assert_eq!(numbers, [Some(8), None]);
     }
 
     #[test]
-    fn a_body_is_no_part_of_a_signature() {
-        let items = |body: &str| Signatures::read(&format!("#[kernel] fn k(n: u32) {body}")).items;
-        assert_eq!(items("{}"), items("{ const N: u32 = 1; }"));
-        assert_eq!(items("{}"), items("{ ( \""));
+    fn the_host_sees_every_kernel_and_no_body() {
+        assert_eq!(
+            for_host(
+                "constant!(static A: u8); #[kernel] #[inline] fn k(n: u32) { f() } fn f() { g() }"
+            ),
+            "constant!(pub static A: u8); #[kernel] #[inline] pub fn k(n: u32) {} fn f() { g() }"
+        );
     }
 }

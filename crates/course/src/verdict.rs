@@ -1,9 +1,10 @@
 //! What grading found.
 
 use serde::{Deserialize, Serialize};
+use warplab_runtime::grading::{Cost, REQUIREMENT};
 use warplab_runtime::{DeviceKind, Outcome};
 
-use crate::{Exercise, requirements};
+use crate::Exercise;
 
 /// The grade of one answer.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,23 +37,12 @@ pub struct Verdict {
     pub launches: Vec<Outcome>,
 }
 
-/// A cost that an exercise limits.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cost {
-    /// Such as "global load sectors".
-    pub name: String,
-    /// The answer's.
-    pub value: usize,
-    /// The most that passes.
-    pub limit: usize,
-}
-
 impl Verdict {
     /// Whether the result is right, though the answer may cost too much or miss a requirement.
     pub fn has_right_result(&self) -> bool {
         matches!(
             self.reason.as_deref(),
-            None | Some("too-slow" | requirements::REASON)
+            None | Some("too-slow" | REQUIREMENT)
         )
     }
 

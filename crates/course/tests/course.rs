@@ -166,6 +166,48 @@ fn a_course_folder_from_before_a_requirement_gets_it_and_keeps_its_work() {
 }
 
 #[test]
+fn a_released_course_folder_keeps_its_numbers_its_edits_and_its_passes() {
+    let (parent, course) = (tempdir().unwrap(), Course::load(None).unwrap());
+    let files = [
+        ("01_host_and_device/host.rs", "my host"),
+        ("02_first_kernel/kernel.rs", "my kernel"),
+        (".warplab-progress/host_and_device.passed.txt", "yes"),
+        (".warplab-progress/current", "first_kernel"),
+    ];
+    for (name, text) in files {
+        let path = parent.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let folder = CourseFolder::locate(Some(parent.path()));
+    folder.install(&course).unwrap();
+    let read = |name: &str| fs::read_to_string(parent.path().join(name)).unwrap();
+    for (name, text) in files {
+        assert_eq!(read(name), text);
+    }
+    let [kernel, host] = ["first_kernel", "host_and_device"].map(|name| course.find(name).unwrap());
+    assert!(folder.of(kernel).ends_with("02_first_kernel"));
+    assert!(folder.has_passed(host) && !folder.has_passed(kernel));
+    assert_eq!(folder.current(&course).name(), "first_kernel");
+    let root = read(".warplab/exercises/02_host_and_device.rs");
+    assert!(root.contains("../../01_host_and_device/host.rs"), "{root}");
+}
+
+#[test]
+fn the_editors_manifest_follows_the_course_until_the_learner_changes_it() {
+    let parent = tempdir().unwrap();
+    let (folder, _) = installed(&course_with("40_mine", ""), parent.path());
+    let path = folder.path().join("Cargo.toml");
+    installed(&course_with("41_mine", ""), parent.path());
+    let renewed = fs::read_to_string(&path).unwrap();
+    assert!(renewed.contains("name = \"41_mine\""));
+    let edited = renewed + "# Mine.\n";
+    fs::write(&path, &edited).unwrap();
+    installed(&course_with("42_mine", ""), parent.path());
+    assert_eq!(fs::read_to_string(&path).unwrap(), edited);
+}
+
+#[test]
 fn a_reset_keeps_every_earlier_attempt() {
     let (parent, course) = (tempdir().unwrap(), course_with("40_mine", "starter"));
     let (folder, kernel) = installed(&course, parent.path());
@@ -274,9 +316,15 @@ fn host_code_that_prints_crashes_exits_or_hangs_gets_a_verdict() {
             "values[values.len()]",
             60,
             "crash",
-            "01_host_and_device/host.rs:",
+            "02_host_and_device/host.rs:",
         ),
         ("vec![1_u8; 1 << 31]", 60, "crash", "memory allocation"),
+        (
+            "let _ = std::thread::spawn(|| panic!(\"aside\")).join()",
+            60,
+            "crash",
+            "aside",
+        ),
         ("std::process::exit(0)", 60, "crash", "ended early"),
         ("loop { println!(\"again\") }", 1, "time-limit", "after 1 s"),
         (
@@ -284,6 +332,12 @@ fn host_code_that_prints_crashes_exits_or_hangs_gets_a_verdict() {
             60,
             "refused",
             "bytes of buffers",
+        ),
+        (
+            "buffer.part(5..9)?",
+            60,
+            "refused",
+            "--> 02_host_and_device/host.rs:9:",
         ),
     ] {
         let verdict = before_download(code, seconds);
@@ -309,5 +363,87 @@ fn a_stream_race_names_the_learners_lines_even_if_its_error_is_dropped() {
         "compute.download(",
     ] {
         assert!(verdict.message.contains(words), "{}", verdict.message);
+    }
+}
+
+/// Grades these files as an answer.
+fn graded(course: &Course, name: &str, files: &[(&str, &str)]) -> Verdict {
+    let (exercise, folder) = (course.find(name).unwrap(), tempdir().unwrap());
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let answer = Answer::read(exercise, folder.path()).unwrap();
+    match Workshop::open().unwrap().build(exercise, &answer).unwrap() {
+        Ok(program) => program.grade(&Grading::new(1)).unwrap(),
+        Err(verdict) => *verdict,
+    }
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn host_code_may_use_structs_generic_kernels_and_any_element_type() {
+    let kernel = "
+        use cuda_std::{kernel, thread};
+        use warplab_device::{Plain, View1, View1Mut};
+
+        #[derive(Clone, Copy, Plain)]
+        #[repr(C)]
+        pub struct Sample { pub valid: bool, pub value: f32 }
+
+        #[kernel(instances = [<i16>])]
+        pub fn scale<T: Plain + Into<f32>>(factor: View1<T>, first: Sample, mut samples: View1Mut<Sample>) {
+            let i = thread::index_1d();
+            if i < samples.len() && first.valid {
+                samples[i].value *= factor[0].into();
+            }
+        }";
+    let host = "
+        use kernels::{Sample, scale};
+        use warplab_runtime::{Device, Result, Shape};
+
+        pub fn doubled(device: &Device, values: &[f32]) -> Result<Vec<f32>> {
+            let samples: Vec<_> = values.iter().map(|&value| Sample { valid: true, value }).collect();
+            let (factor, mut buffer) = (device.upload(&[2_i16])?, device.upload(&samples)?);
+            let shape = Shape::covering(values.len(), 256);
+            let outcome = device.launch(scale::<i16>(), shape, (&factor, samples[0], &mut buffer))?;
+            assert!(outcome.counters().is_some());
+            Ok(buffer.download()?.iter().map(|sample| sample.value).collect())
+        }";
+    let course = Course::load(None).unwrap();
+    let files = [("kernel.rs", kernel), ("host.rs", host)];
+    let verdict = graded(&course, "host_and_device", &files);
+    assert!(verdict.passed, "{}", verdict.message);
+
+    let on_host = host.replace(
+        "Ok(buffer.download()?.iter().map(|sample| sample.value).collect())",
+        "buffer.download()?; Ok(values.iter().map(|value| 2.0 * value).collect())",
+    );
+    let files = [("kernel.rs", kernel), ("host.rs", &on_host)];
+    let verdict = graded(&course, "host_and_device", &files);
+    assert_eq!(verdict.reason.as_deref(), Some("requirement"));
+}
+
+#[test]
+#[ignore = "needs the kernel toolchain"]
+fn a_teachers_check_is_compiled_against_the_learners_kernel() {
+    let parent = extra("40_mine", MANIFEST, "");
+    let check = "
+        use warplab_runtime::grading::*;
+
+        pub fn check(device: &Device, trial: &Trial) -> Result {
+            let mut out = device.output(1)?;
+            device.launch(kernels::put, Shape::new(1, 1), (&mut out,))?;
+            out.check(&[kernels::VALUE])?;
+            trial.require_stored(4)
+        }";
+    fs::write(parent.path().join("40_mine/check.rs"), check).unwrap();
+    let course = Course::load(Some(parent.path())).unwrap();
+    for (value, reason) in [("6", None), ("7", Some("wrong-result"))] {
+        let kernel = format!(
+            "pub const VALUE: u32 = 2 * 3;
+            #[cuda_std::kernel] fn put(out: &mut [u32]) {{ out[0] = {value}; }}"
+        );
+        let verdict = graded(&course, "mine", &[("kernel.rs", &kernel)]);
+        assert_eq!(verdict.reason.as_deref(), reason, "{}", verdict.message);
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use thousands::Separable;
 
 use crate::compare::{self, Comparison, Float, Number};
+use crate::grading::Uncounted;
 use crate::ordering::{Touch, Uses};
 use crate::{Device, Error, Plain, Result, bytes, sim};
 
@@ -43,6 +44,11 @@ pub(crate) struct Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        // A GPU frees memory only once all streams are idle.
+        if let Some(ledger) = self.device.ledger() {
+            ledger.wait_for_all(&self.device);
+        }
+        let _devices_own = Uncounted::start();
         self.device.backend().free(self.address);
     }
 }
@@ -97,8 +103,11 @@ pub struct Buffer<T> {
 }
 
 impl<T: Plain> Buffer<T> {
+    #[track_caller]
     pub(crate) fn allocate(device: &Device, extents: Vec<usize>) -> Result<Self> {
-        let size = bytes::size::<T>(count(&extents))?;
+        let size = device.noted(bytes::size::<T>(count(&extents)))?;
+        device.charge(size)?;
+        let _devices_own = Uncounted::start();
         let allocation = Allocation {
             device: device.clone(),
             address: device.backend().allocate(size, bytes::poison::<T>())?,
@@ -143,21 +152,25 @@ impl<T: Plain> Buffer<T> {
     }
 
     /// The same elements with other extents. A `View2` parameter needs `[rows, cols]`.
+    #[track_caller]
     pub fn shaped(mut self, extents: impl Extents) -> Result<Self> {
         let extents = extents.into_extents();
         if count(&extents) != self.len() {
-            return Err(Error::BadInput(format!(
+            return self.device().noted(Err(Error::BadInput(format!(
                 "a buffer of {} elements cannot have the extents {extents:?}, whose product differs",
                 self.len().separate_with_commas()
-            )));
+            ))));
         }
         self.window.extents = extents;
         Ok(self)
     }
 
     /// A second handle to some of its elements, for a launch or a copy of that part alone.
+    #[track_caller]
     pub fn part(&self, elements: Range<usize>) -> Result<Self> {
-        let bytes = bytes_of_part::<T>(&self.window.bytes, &elements)?;
+        let bytes = self
+            .device()
+            .noted(bytes_of_part::<T>(&self.window.bytes, &elements))?;
         Ok(Self::of(Window {
             bytes,
             extents: vec![elements.len()],
@@ -177,6 +190,15 @@ impl<T: Plain> Buffer<T> {
         self.device().main_stream().upload_now(values, self)
     }
 
+    /// Whether the grader has replaced the kernels' results with its marker, and so judges them itself.
+    #[track_caller]
+    fn is_marked(&self, actual: &[T]) -> bool {
+        match self.device().ledger() {
+            Some(ledger) => ledger.look_for_marker(actual),
+            None => false,
+        }
+    }
+
     fn device(&self) -> &Device {
         &self.window.allocation.device
     }
@@ -186,7 +208,11 @@ impl<T: Number> Buffer<T> {
     /// Downloads it, and fails unless every element equals the CPU's.
     #[track_caller]
     pub fn check(&self, expected: &[T]) -> Result<Comparison> {
-        compare::exact(&self.download()?, expected, self.extents())?.into_result()
+        let actual = self.download()?;
+        if self.is_marked(&actual) {
+            return Ok(Comparison::default());
+        }
+        compare::exact(&actual, expected, self.extents())?.into_result()
     }
 }
 
@@ -198,7 +224,11 @@ impl<T: Float> Buffer<T> {
         expected: &[f64],
         tolerance: impl Fn(usize) -> f64,
     ) -> Result<Comparison> {
-        compare::within(&self.download()?, expected, self.extents(), tolerance)?.into_result()
+        let actual = self.download()?;
+        if self.is_marked(&actual) {
+            return Ok(Comparison::default());
+        }
+        compare::within(&actual, expected, self.extents(), tolerance)?.into_result()
     }
 }
 

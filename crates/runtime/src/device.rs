@@ -8,10 +8,11 @@ use warplab_device::Constant;
 
 use crate::backend::{self, Backend};
 use crate::costs::CountersWanted;
+use crate::grading::Ledger;
 use crate::ordering::{Clock, MAIN_STREAM, lock};
 use crate::ptx::Module;
 use crate::recording::Recorder;
-use crate::sim::{Location, Signature};
+use crate::sim::Signature;
 use crate::stream::StreamState;
 use crate::{
     Arguments, Buffer, DeviceChoice, DeviceInfo, Error, Extents, Kernel, Options, Outcome, Pinned,
@@ -33,7 +34,7 @@ struct Shared {
     counters_wanted: Option<CountersWanted>,
     seed_matters: AtomicBool,
     sim_options: crate::sim::Options,
-    relayed_caller: Mutex<Option<Location>>,
+    ledger: Option<Arc<Ledger>>,
 }
 
 /// A GPU or the simulator. Its own calls return when their work is done; a [`Stream`]'s do not.
@@ -73,7 +74,7 @@ impl Device {
             counters_wanted: options.counters_wanted.clone(),
             seed_matters: AtomicBool::new(false),
             sim_options: options.sim.clone(),
-            relayed_caller: Mutex::default(),
+            ledger: options.ledger.clone(),
         })))
     }
 
@@ -103,6 +104,7 @@ impl Device {
     /// A buffer that the next kernel to write it must fill completely.
     ///
     /// It starts poisoned, with NaN in floats, so that a missed element fails the comparison.
+    #[track_caller]
     pub fn output<T: Plain>(&self, extents: impl Extents) -> Result<Buffer<T>> {
         let mut buffer = self.uninitialized(extents)?;
         buffer.window.awaits_output = true;
@@ -110,6 +112,7 @@ impl Device {
     }
 
     /// A poisoned buffer that kernels may fill bit by bit, but must write before they read.
+    #[track_caller]
     pub fn uninitialized<T: Plain>(&self, extents: impl Extents) -> Result<Buffer<T>> {
         Buffer::allocate(self, extents.into_extents())
     }
@@ -118,19 +121,23 @@ impl Device {
     #[track_caller]
     pub fn zeroed<T: Plain>(&self, extents: impl Extents) -> Result<Buffer<T>> {
         let (mut buffer, stream) = (self.uninitialized(extents)?, self.main_stream());
-        stream.zero(&mut buffer)?;
+        // This is part of allocating, which is no link in a chain of work.
+        stream.zero_as_work(&mut buffer, 0)?;
         stream.synchronize()?;
         Ok(buffer)
     }
 
     /// Copies `values` to page-locked host memory, for a stream's copies.
+    #[track_caller]
     pub fn pinned<T: Plain>(&self, values: &[T]) -> Result<Pinned<T>> {
         Pinned::new(self, values)
     }
 
     /// Sets a value in constant memory, after waiting for the kernels that may be reading it.
+    #[track_caller]
     pub fn set_constant<T: Plain>(&self, constant: &Constant<T>, value: &T) -> Result {
-        self.set_constant_untyped(constant.name(), &bytes::of(std::slice::from_ref(value)))
+        let value = bytes::of(std::slice::from_ref(value));
+        self.noted(self.set_constant_untyped(constant.name(), &value))
     }
 
     /// Sets a value in constant memory whose name and type are known only at run time.
@@ -153,7 +160,9 @@ impl Device {
     }
 
     /// A new stream.
+    #[track_caller]
     pub fn stream(&self) -> Result<Stream> {
+        self.charge(0)?;
         let number = self.0.streams_made.fetch_add(1, Ordering::Relaxed);
         Ok(Stream {
             state: stream_state(&self.0.backend, number)?,
@@ -169,7 +178,7 @@ impl Device {
         shape: Shape,
         arguments: impl Arguments<P>,
     ) -> Result<Outcome> {
-        self.launch_untyped(kernel.name(), shape, &arguments.into_untyped()?)
+        self.launch_untyped(kernel.name(), shape, &self.noted(arguments.into_untyped())?)
     }
 
     /// Launches a kernel whose signature is known only at run time, and waits for it.
@@ -220,14 +229,23 @@ impl Device {
             .unwrap_or_default()
     }
 
-    /// Says that the next calls are made for another program, so that a race names its line.
-    #[doc(hidden)]
-    pub fn relay_for(&self, caller: Location) {
-        *lock(&self.0.relayed_caller) = Some(caller);
+    pub(crate) fn ledger(&self) -> Option<&Ledger> {
+        self.0.ledger.as_deref()
     }
 
-    pub(crate) fn relayed_caller(&self) -> Option<Location> {
-        lock(&self.0.relayed_caller).clone()
+    /// Shows a call's error to the grader, if there is one, before the caller can drop it.
+    #[track_caller]
+    pub(crate) fn noted<T>(&self, result: Result<T>) -> Result<T> {
+        if let (Some(ledger), Err(error)) = (self.ledger(), &result) {
+            ledger.note_error(error);
+        }
+        result
+    }
+
+    /// Counts a new buffer, stream or event against the grader's limits, if there are any.
+    #[track_caller]
+    pub(crate) fn charge(&self, bytes: usize) -> Result {
+        self.noted(self.ledger().map_or(Ok(()), |ledger| ledger.charge(bytes)))
     }
 
     pub(crate) fn find_kernel(&self, kernel: &str) -> Result<(&Module, Signature)> {

@@ -21,6 +21,9 @@ pub enum Error {
     /// A check failed: a limit on counters, an assertion in a shape test, or a downloaded `bool`.
     #[error("{0}")]
     Failed(String),
+    /// An answer to an exercise costs too much, or misses a requirement.
+    #[error("{}", .0.message)]
+    Rejected(crate::grading::Failure),
     /// A shape test found a case that fails.
     #[error("{0}")]
     Case(Box<FailedCase>),

@@ -21,7 +21,11 @@ impl Stream {
         shape: Shape,
         arguments: impl Arguments<P>,
     ) -> Result {
-        self.launch_untyped(kernel.name(), shape, &arguments.into_untyped()?)
+        self.launch_untyped(
+            kernel.name(),
+            shape,
+            &self.device.noted(arguments.into_untyped())?,
+        )
     }
 
     /// Queues a launch of a kernel whose signature is known only at run time.
@@ -32,6 +36,22 @@ impl Stream {
 
     #[track_caller]
     pub(crate) fn run(
+        &self,
+        kernel: &str,
+        shape: Shape,
+        arguments: &Untyped,
+        wait: bool,
+    ) -> Result<Outcome> {
+        match self.device.ledger() {
+            Some(ledger) => self
+                .device
+                .noted(ledger.launch(self, kernel, shape, arguments, wait)),
+            None => self.carry_out(kernel, shape, arguments, wait),
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn carry_out(
         &self,
         kernel: &str,
         shape: Shape,

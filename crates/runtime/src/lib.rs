@@ -88,6 +88,7 @@ pub mod compare;
 mod costs;
 mod device;
 mod error;
+pub mod grading;
 mod harness;
 mod info;
 mod launch;

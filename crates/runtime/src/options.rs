@@ -2,8 +2,10 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::costs::CountersWanted;
+use crate::grading::Ledger;
 use crate::{Error, Result, sim};
 
 pub(crate) const DEVICE_VARIABLE: &str = "WARPLAB_DEVICE";
@@ -93,4 +95,6 @@ pub struct Options {
     pub(crate) counters_wanted: Option<CountersWanted>,
     /// The simulator repeats a test that ran on a GPU. A command that watches the GPU must not move it there.
     pub(crate) is_replay: bool,
+    /// Set by the course's grader.
+    pub(crate) ledger: Option<Arc<Ledger>>,
 }

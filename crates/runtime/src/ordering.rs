@@ -17,20 +17,26 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// For each stream, how many of its operations are known to have ended.
+/// The work that is known to have ended.
 #[derive(Clone, Default)]
-pub(crate) struct Clock(BTreeMap<usize, u64>);
+pub(crate) struct Clock {
+    /// For each stream, how many of its operations.
+    ticks: BTreeMap<usize, u64>,
+    /// The most bytes of that work that had to run one after another.
+    pub chain: usize,
+}
 
 impl Clock {
     pub fn join(&mut self, other: &Self) {
-        for (&stream, &tick) in &other.0 {
-            let known = self.0.entry(stream).or_default();
+        for (&stream, &tick) in &other.ticks {
+            let known = self.ticks.entry(stream).or_default();
             *known = tick.max(*known);
         }
+        self.chain = self.chain.max(other.chain);
     }
 
     fn has_seen(&self, earlier: &Use) -> bool {
-        self.0.get(&earlier.operation.stream) >= Some(&earlier.tick)
+        self.ticks.get(&earlier.operation.stream) >= Some(&earlier.tick)
     }
 }
 
@@ -41,8 +47,6 @@ pub(crate) struct Operation {
     /// Such as "the launch of `blur`".
     pub what: String,
     pub caller: &'static Caller<'static>,
-    /// The line of another program, which then stands for `caller`.
-    pub relayed_caller: Option<Location>,
 }
 
 struct Use {
@@ -90,7 +94,7 @@ pub(crate) fn enqueue(
             return Err(Box::new(race(earlier, operation, touch)));
         }
     }
-    let tick = stream.0.entry(operation.stream).or_default();
+    let tick = stream.ticks.entry(operation.stream).or_default();
     *tick += 1;
     for touch in touches {
         let mut uses = lock(&touch.uses.0);
@@ -160,7 +164,7 @@ fn label(operation: &Operation, text: String) -> Label {
         column: operation.caller.column(),
     };
     Label {
-        location: operation.relayed_caller.clone().unwrap_or(location),
+        location,
         thread: None,
         text,
     }

@@ -37,8 +37,13 @@ pub struct Pinned<T> {
 }
 
 impl<T: Plain> Pinned<T> {
+    #[track_caller]
     pub(crate) fn new(device: &Device, values: &[T]) -> Result<Self> {
         let bytes = bytes::of(values);
+        device.charge(bytes.len())?;
+        if let Some(ledger) = device.ledger() {
+            ledger.note_upload(&bytes);
+        }
         let start = device.backend().allocate_pinned(bytes.len())?;
         // SAFETY: the new memory has this size.
         unsafe {
@@ -86,17 +91,22 @@ impl<T: Plain> Pinned<T> {
         let (start, touch) = self.touch(first..first.saturating_add(values.len()), true)?;
         self.allocation.device.main_stream().order_host(touch)?;
         let bytes = bytes::of(values);
+        if let Some(ledger) = self.allocation.device.ledger() {
+            ledger.note_upload(&bytes);
+        }
         // SAFETY: the range was checked, and no copy of it is pending.
         unsafe { start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
         Ok(())
     }
 
+    #[track_caller]
     pub(crate) fn touch(
         &self,
         elements: Range<usize>,
         writes: bool,
     ) -> Result<(*mut u8, Touch<'_>)> {
-        let bytes = bytes_of_part::<T>(&(0..self.allocation.size), &elements)?;
+        let bytes = bytes_of_part::<T>(&(0..self.allocation.size), &elements);
+        let bytes = self.allocation.device.noted(bytes)?;
         let start = self.allocation.start.as_ptr().wrapping_add(bytes.start);
         let touch = Touch {
             uses: &self.allocation.uses,

@@ -96,15 +96,22 @@ impl Stream {
     /// Sets every byte of a buffer to zero.
     #[track_caller]
     pub fn zero<T: Plain>(&self, buffer: &mut Buffer<T>) -> Result {
+        self.zero_as_work(buffer, buffer.window.bytes.len())
+    }
+
+    #[track_caller]
+    pub(crate) fn zero_as_work<T: Plain>(&self, buffer: &mut Buffer<T>, work: usize) -> Result {
         let window = &mut buffer.window;
         self.device.check_owns(&window.allocation.device)?;
         window.awaits_output = false;
-        self.order("this zeroing", &[window.touch(true)])?;
+        self.order_work("this zeroing", &[window.touch(true)], work)?;
         self.state.queue.zero(window.address(), window.bytes.len())
     }
 
     /// Marks the end of the work that has been queued so far.
+    #[track_caller]
     pub fn record(&self) -> Result<Event> {
+        self.device.charge(0)?;
         Ok(Event {
             mark: self.state.queue.mark()?,
             clock: lock(&self.state.clock).clone(),
@@ -138,6 +145,9 @@ impl Stream {
         let bytes = bytes::of(values);
         // SAFETY: `bytes` outlives the wait below.
         unsafe { self.copy_in(bytes.as_ptr(), values.len(), None, to)? };
+        if let Some(ledger) = self.device.ledger() {
+            ledger.note_upload(&bytes);
+        }
         self.synchronize()
     }
 
@@ -186,6 +196,9 @@ impl Stream {
         host: Option<Touch>,
     ) -> Result {
         self.check_copy(len, from)?;
+        if let Some(ledger) = self.device.ledger() {
+            ledger.note_download(len);
+        }
         let from = &from.window;
         let touches: Vec<Touch> = host.into_iter().chain([from.touch(false)]).collect();
         self.order("this download", &touches)?;
@@ -197,38 +210,51 @@ impl Stream {
         }
     }
 
+    #[track_caller]
     fn check_copy<T: Plain>(&self, len: usize, buffer: &Buffer<T>) -> Result {
         self.device.check_owns(&buffer.window.allocation.device)?;
         if len == buffer.len() {
             return Ok(());
         }
-        Err(Error::BadInput(format!(
+        self.device.noted(Err(Error::BadInput(format!(
             "a copy has {} elements on one side and {} on the other: use `part` to copy some of a \
              buffer",
             len.separate_with_commas(),
             buffer.len().separate_with_commas()
-        )))
+        ))))
     }
 
     /// Notes that the host itself reads or writes pinned memory now.
     #[track_caller]
     pub(crate) fn order_host(&self, touch: Touch) -> Result {
-        self.order("the host", &[touch])?;
+        self.order_work("the host", &[touch], 0)?;
         self.synchronize()
     }
 
     /// Notes an operation that is about to be queued, unless it races with an earlier one.
     #[track_caller]
     pub(crate) fn order(&self, what: &str, touches: &[Touch]) -> Result {
+        let largest = touches.iter().map(|touch| touch.bytes.len()).max();
+        self.order_work(what, touches, largest.unwrap_or(0))
+    }
+
+    /// `work` is the bytes by which the operation lengthens the stream's chain.
+    #[track_caller]
+    fn order_work(&self, what: &str, touches: &[Touch], work: usize) -> Result {
         let operation = Operation {
             stream: self.state.number,
             what: what.to_owned(),
             caller: Caller::caller(),
-            relayed_caller: self.device.relayed_caller(),
         };
         let mut clock = lock(&self.state.clock);
-        ordering::enqueue(&operation, touches, &mut clock, &self.device.host_clock())
-            .map_err(|finding| self.race_error(*finding))
+        let queued = ordering::enqueue(&operation, touches, &mut clock, &self.device.host_clock());
+        if let Some(ledger) = self.device.ledger() {
+            clock.chain += work;
+            ledger.note_chain(clock.chain);
+        }
+        drop(clock);
+        self.device
+            .noted(queued.map_err(|finding| self.race_error(*finding)))
     }
 
     fn race_error(&self, finding: Finding) -> Error {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{Location, Thread};
 
 /// How a launch went about its work. It tells apart two kernels that give the same result.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Usage {
     /// Missing if no thread touched a buffer or shared memory.
     pub busiest: Option<Busiest>,
@@ -16,7 +16,7 @@ pub struct Usage {
 }
 
 /// The thread that made the most loads, stores and atomics in buffers and shared memory.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Busiest {
     pub thread: Thread,
     /// A vector access counts once for each element or each word, whichever is larger, so that the
@@ -27,7 +27,7 @@ pub struct Busiest {
 }
 
 /// Something that a thread may use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Feature {
     /// A load or an atomic there. Stores alone pass nothing on.
     SharedMemory,
@@ -44,7 +44,7 @@ pub enum Feature {
 }
 
 /// A feature that a launch used.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct FeatureUse {
     pub feature: Feature,
     /// How many threads used it.

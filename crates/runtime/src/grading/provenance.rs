@@ -6,13 +6,21 @@
 
 use std::collections::HashMap;
 
+use crate::{Plain, bytes};
+
 /// Every byte of the marker, which is an ordinary number in each element type.
 pub const MARKER: u8 = 0x5a;
 
 /// The first element of `result` that is not the marker.
-pub fn first_unmarked(result: &[u8], element_bytes: usize) -> Option<usize> {
-    let byte = result.iter().position(|&byte| byte != MARKER)?;
-    Some(byte / element_bytes)
+pub fn first_unmarked<T: Plain>(result: &[T]) -> Option<usize> {
+    let padding = bytes::padding::<T>();
+    let is_padding = |offset: usize| {
+        let offset = (offset % size_of::<T>()) as u32;
+        padding.iter().any(|run| run.contains(&offset))
+    };
+    let bytes = bytes::of(result);
+    let offset = (0..bytes.len()).find(|&offset| bytes[offset] != MARKER && !is_padding(offset))?;
+    Some(offset / size_of::<T>())
 }
 
 /// Whether each element of `input` is among those of `uploaded`, in whatever order.

@@ -1,16 +1,19 @@
-//! What an exercise's `check.rs` imports: random inputs, comparisons and limits on counters.
+//! One run of an exercise: its random inputs, its comparisons and its limits.
 
-use std::any::type_name;
 use std::cell::Cell;
-use std::sync::Mutex;
+use std::sync::Arc;
 
-use crate::arguments::bytes_of;
-use crate::link::{self, call, numbers, text};
-pub use crate::{Buffer, Device, Dims, Error, Extents, Plain, Result, Shape};
+use thousands::Separable;
+
+use super::{Cost, Failure, Ledger, REQUIREMENT, provenance};
+use crate::compare::{self, Number};
+use crate::sim::Counters;
+use crate::{DeviceKind, Dims, Error, Extents, Plain, Result, Shape, bytes};
 
 /// A launch that the device accepted.
 #[derive(Clone, Copy)]
 pub struct Launch {
+    /// Its grid and block.
     pub shape: Shape,
     /// Static and dynamic together, for one block.
     pub shared_bytes: usize,
@@ -18,12 +21,12 @@ pub struct Launch {
     pub on_stream: bool,
 }
 
-pub(crate) static LAUNCHES: Mutex<Vec<Launch>> = Mutex::new(Vec::new());
-
 /// One run of an exercise, at one of its sizes.
 pub struct Trial {
-    size: Vec<usize>,
-    random: Cell<u64>,
+    pub(super) size: Vec<usize>,
+    pub(super) random: Cell<u64>,
+    pub(super) device: DeviceKind,
+    pub(super) ledger: Arc<Ledger>,
 }
 
 impl Trial {
@@ -73,20 +76,24 @@ impl Trial {
 
     /// Fails unless a result on the host equals the CPU's. A buffer has its own `check`.
     #[track_caller]
-    pub fn same<T: Plain>(&self, actual: &[T], expected: &[T], extents: impl Extents) -> Result {
+    pub fn same<T: Number>(&self, actual: &[T], expected: &[T], extents: impl Extents) -> Result {
         let (got, wanted) = (actual.len(), expected.len());
         self.require(
             got == wanted,
             &format!("the result has {got} elements, not {wanted}"),
         )?;
-        crate::buffer::exact(actual, expected, &extents.into_extents()).map(drop)
+        if self.ledger.look_for_marker(actual) {
+            return Ok(());
+        }
+        let comparison = compare::exact(actual, expected, &extents.into_extents())?;
+        comparison.into_result().map(drop)
     }
 
     /// Fails as `wrong-result`, with `complaint`, unless the condition holds.
     pub fn require(&self, holds: bool, complaint: &str) -> Result {
         holds
             .then_some(())
-            .ok_or_else(|| Error::new("wrong-result", complaint))
+            .ok_or_else(|| Error::Failed(complaint.to_owned()))
     }
 
     /// Fails as `requirement` unless the condition holds. `complaint` follows "the result is right,
@@ -95,14 +102,14 @@ impl Trial {
         let message = format!("the result is right, but {complaint}");
         holds
             .then_some(())
-            .ok_or_else(|| Error::new("requirement", message))
+            .ok_or_else(|| Error::Rejected(Failure::new(REQUIREMENT, message)))
     }
 
     /// Fails as `requirement` unless every element of `input` was uploaded or pinned as it is.
     pub fn require_uploaded<T: Plain>(&self, input: &[T]) -> Result {
-        let request = text(type_name::<T>()).bytes(bytes_of(input));
+        let uploaded = &self.ledger.entries().uploaded;
         self.require_approach(
-            call("was-uploaded", request)?.take_array() == [1],
+            provenance::was_uploaded(&bytes::of(input), uploaded, size_of::<T>().max(1)),
             "the input does not reach the device as it was given\n  help: upload all of it, and \
              leave the arithmetic to a kernel",
         )
@@ -129,8 +136,19 @@ impl Trial {
 
     /// One of the simulator's counters, summed over the launches so far. A GPU has none.
     pub fn counter(&self, name: &str) -> Option<usize> {
-        let mut reply = call("counter", text(name)).unwrap_or_else(|error| panic!("{error}"));
-        reply.take_numbers().pop()
+        let mut sum = Counters::default();
+        for outcome in &self.ledger.entries().outcomes {
+            sum += *outcome.counters()?;
+        }
+        match serde_json::json!(sum)[name].as_u64() {
+            Some(value) => Some(value as usize),
+            None => self.ledger.stop(Failure::new(
+                "crash",
+                format!(
+                    "there is no counter `{name}`: `warplab profile vector_add --json` names them"
+                ),
+            )),
+        }
     }
 
     /// Fails as `too-slow`, with `advice`, if the counter is over `limit`.
@@ -143,38 +161,38 @@ impl Trial {
 
     /// The same, for a cost that `check.rs` works out itself.
     pub fn limit(&self, cost: &str, value: usize, limit: usize, advice: &str) -> Result {
-        call("limit", text(cost).numbers(&[value, limit]).text(advice)).map(drop)
+        let name = cost.to_owned();
+        self.ledger
+            .entries()
+            .costs
+            .push(Cost { name, value, limit });
+        if value <= limit {
+            return Ok(());
+        }
+        let message = format!(
+            "the result is right, but costs too much\n  {cost}: {}, and the limit is {}\n  help: {advice}",
+            value.separate_with_commas(),
+            limit.separate_with_commas()
+        );
+        self.ledger.stop(Failure::new("too-slow", message))
     }
 
     /// The launches so far.
     pub fn launches(&self) -> Vec<Launch> {
-        LAUNCHES.lock().unwrap().clone()
+        self.ledger.entries().launches.clone()
     }
 
     /// The most bytes of copies and launches that had to run one after another. A launch counts as
     /// its largest buffer.
     pub fn longest_chain(&self) -> usize {
-        crate::stream::longest_chain()
+        let entries = self.ledger.entries();
+        entries.longest_chain - entries.earlier_chain
     }
 
     /// What the kernels have printed. A GPU prints straight to the terminal, and gives `None`.
     pub fn printed(&self) -> Option<String> {
-        let mut reply = call("printed", numbers(&[])).ok()?;
-        (reply.take_array() == [1]).then(|| reply.take_text())
+        let outcomes = &self.ledger.entries().outcomes;
+        let printed = outcomes.iter().map(|outcome| &*outcome.report.printed);
+        (self.device == DeviceKind::Sim).then(|| printed.collect())
     }
-}
-
-/// The program's `main`. Its arguments are the seed, and then the size.
-#[doc(hidden)]
-pub fn run(check: fn(&Device, &Trial) -> Result) {
-    link::open();
-    let mut words = std::env::args()
-        .skip(1)
-        .map(|word| word.parse::<u64>().unwrap());
-    let random = Cell::new(words.next().unwrap());
-    let size = words.map(|extent| extent as usize).collect();
-    let checked = Device::connect().and_then(|device| check(&device, &Trial { size, random }));
-    let Error { reason, message } = checked.err().unwrap_or_else(|| Error::new("", ""));
-    let _ = std::io::Write::flush(&mut std::io::stdout());
-    let _ = call("end", text(&reason).text(&message));
 }

@@ -1,0 +1,43 @@
+//! The course's folder in the user's cache.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use warplab_runtime::{Error, Result};
+
+use crate::files::{self, cannot};
+
+/// It lies beside the toolchain, whether or not that is installed.
+pub fn folder() -> Result<PathBuf> {
+    let variable = |name| {
+        env::var_os(name)
+            .filter(|v| !v.is_empty())
+            .map(PathBuf::from)
+    };
+    let cache = || variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+    let home = variable("WARPLAB_HOME").or_else(|| Some(cache()?.join("warplab")));
+    let home = home.ok_or_else(|| {
+        Error::Unavailable("there is no home folder: set WARPLAB_HOME to a folder".to_owned())
+    })?;
+    std::path::absolute(home.join("course")).map_err(|error| cannot("use", &home, error))
+}
+
+/// Waits until this process alone works in `folder`.
+pub fn lock(folder: &Path) -> Result<File> {
+    let take = || {
+        fs::create_dir_all(folder)?;
+        let file = File::create(folder.join("lock"))?;
+        file.lock().map(|()| file)
+    };
+    take().map_err(|error| cannot("lock", folder, error))
+}
+
+/// Keeps a cache from growing without end. A failure costs only disk space.
+pub fn forget_oldest(results: &Path, kept: usize) {
+    let mut results = files::entries(results).unwrap_or_default();
+    results.sort_by_cached_key(|file| file.metadata().and_then(|file| file.modified()).ok());
+    for file in results.iter().rev().skip(kept) {
+        _ = fs::remove_file(file);
+    }
+}

@@ -1,0 +1,65 @@
+//! Makes the learner's folder a Cargo package, so that rust-analyzer understands its files.
+//!
+//! Each exercise is a binary of it. The grader compiles copies, and reads none of this.
+
+use std::path::Path;
+
+use warplab_runtime::Result;
+
+use crate::answer::{HOST, KERNEL};
+use crate::libraries::{self, DEPENDENCIES, FOLDER};
+use crate::{Course, CourseFolder, files};
+
+const HEADING: &str = "# For rust-analyzer. warplab renews this file unless you change it: ";
+
+pub fn describe(folder: &CourseFolder, course: &Course) -> Result {
+    let package = folder.path();
+    // A learner's own package stays as it is.
+    if !package.join(FOLDER).is_dir() && !is_ours(&package.join("Cargo.toml")) {
+        return Ok(());
+    }
+    libraries::write(package)?;
+    let mut manifest = format!(
+        "[package]\nname = \"warplab-exercises\"\nversion = \"0.1.0\"\nedition = \"2024\"\n{DEPENDENCIES}"
+    );
+    for exercise in course.exercises() {
+        let path = |name| {
+            let folder = folder.of(exercise);
+            let file = files::find(&folder, name).unwrap_or(name.into());
+            format!("../../{}/{}", files::name(&folder), files::name(&file))
+        };
+        let host = exercise.starter.0.contains_key(HOST).then(|| path(HOST));
+        let start = libraries::crate_root(&path(KERNEL), host.as_deref());
+        let root = format!("{FOLDER}/exercises/{}.rs", exercise.folder);
+        let text = format!("#![allow(dead_code)]\n{start}fn main() {{}}\n");
+        libraries::renew(&package.join(&root), &text)?;
+        manifest += &format!(
+            "\n[[bin]]\nname = \"{}\"\npath = \"{root}\"\ntest = false\n",
+            exercise.folder
+        );
+    }
+    renew_if_ours(&package.join("Cargo.toml"), &manifest)?;
+    renew_if_ours(
+        &package.join(".cargo/config.toml"),
+        &libraries::cargo_config()?,
+    )
+}
+
+fn with_heading(text: &str) -> String {
+    format!("{HEADING}{}\n{text}", files::hash([text]))
+}
+
+/// Whether the file is missing, or as warplab wrote it.
+fn is_ours(path: &Path) -> bool {
+    let is_untouched =
+        |file: String| (file.split_once('\n')).is_some_and(|(_, text)| with_heading(text) == file);
+    path.symlink_metadata().is_err() || files::read(path).is_ok_and(is_untouched)
+}
+
+fn renew_if_ours(path: &Path, text: &str) -> Result {
+    let text = with_heading(text);
+    if is_ours(path) && !files::read(path).is_ok_and(|old| old == text) {
+        files::write(path, &text)?;
+    }
+    Ok(())
+}
