@@ -65,7 +65,10 @@ fn pack(archive: &Path) -> Result {
     }
     let failure = |error: std::io::Error| output::failure(archive, error);
     let draft = warplab_files::draft(archive).map_err(failure)?;
-    warplab_course::pack_crates(draft.try_clone().map_err(failure)?)?;
+    // If it is not, the next call says so without a wait for downloads.
+    if warplab_toolchain::status().is_ok_and(|status| status.installed) {
+        warplab_course::pack_crates(draft.try_clone().map_err(failure)?)?;
+    }
     warplab_toolchain::pack_into(draft.try_clone().map_err(failure)?).map_err(from_toolchain)?;
     draft.commit().map_err(failure)
 }

@@ -27,7 +27,9 @@ pub fn folder() -> Result<PathBuf> {
 pub fn lock(folder: &Path) -> Result<File> {
     let take = || {
         fs::create_dir_all(folder)?;
-        let file = File::create(folder.join("lock"))?;
+        // Windows may refuse to truncate a file that another process has locked.
+        let mut options = File::options();
+        let file = (options.write(true).create(true).truncate(false)).open(folder.join("lock"))?;
         file.lock().map(|()| file)
     };
     take().map_err(|error| cannot("lock", folder, error))

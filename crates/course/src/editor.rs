@@ -14,11 +14,12 @@ const HEADING: &str = "# For rust-analyzer. warplab renews this file unless you 
 
 pub fn describe(folder: &CourseFolder, course: &Course) -> Result {
     let package = folder.path();
-    // A learner's own package stays as it is.
-    if !package.join(FOLDER).is_dir() && !is_ours(&package.join("Cargo.toml")) {
+    let manifest = package.join("Cargo.toml");
+    // A learner's own package stays as it is, and one that they have added to keeps its lock file.
+    if !is_ours(&manifest) && !files::read(&manifest).is_ok_and(|text| text.contains(FOLDER)) {
         return Ok(());
     }
-    libraries::write(package)?;
+    libraries::write(package, is_ours(&manifest))?;
     let mut manifest = format!(
         "[package]\nname = \"warplab-exercises\"\nversion = \"0.1.0\"\nedition = \"2024\"\n{DEPENDENCIES}"
     );

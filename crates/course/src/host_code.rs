@@ -74,7 +74,7 @@ impl HostCode {
     /// Takes the package, with the libraries in it and no answer.
     pub fn take(&self) -> Result<(File, Cargo)> {
         let lock = cache::lock(&self.package)?;
-        libraries::write(&self.package)?;
+        libraries::write(&self.package, true)?;
         let config = libraries::cargo_config()?;
         renew(&self.package.join(".cargo/config.toml"), &config)?;
         renew(&self.package.join("main.rs"), "fn main() {}")?;

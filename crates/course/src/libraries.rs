@@ -67,10 +67,9 @@ pub fn cargo_config() -> Result<String> {
     Ok(config)
 }
 
-/// Gives a package this version of the libraries, and the `Cargo.lock` that they were tested with.
-///
-/// The version is noted last, so a run that was cut short is repeated.
-pub fn write(package: &Path) -> Result {
+/// Gives a package this version of the libraries, and `with_lock` the `Cargo.lock` that they were
+/// tested with. The version is noted last, so a run that was cut short is repeated.
+pub fn write(package: &Path, with_lock: bool) -> Result {
     let folder = package.join(FOLDER);
     if files::read(&folder.join("version")).is_ok_and(|version| version == VERSION) {
         return Ok(());
@@ -92,7 +91,9 @@ pub fn write(package: &Path) -> Result {
         }
         renew(&folder.join(name), &text)?;
     }
-    files::write(&package.join("Cargo.lock"), &text("Cargo.lock"))?;
+    if with_lock {
+        files::write(&package.join("Cargo.lock"), &text("Cargo.lock"))?;
+    }
     files::write(&folder.join("version"), VERSION)
 }
 
