@@ -12,8 +12,8 @@ use super::{Check, Failure, Reply, Session, Uncounted};
 /// The line before each reply.
 pub const REPLY: &str = "\n\u{1e}warplab reply\n";
 
-/// What Linux gives a main thread. Windows gives an eighth of it.
-const STACK_BYTES: usize = 8 << 20;
+/// Enough that a recursion which launches for ever meets the limit on launches first.
+const STACK_BYTES: usize = 64 << 20;
 
 /// The program's `main`.
 pub fn serve(check: Check) {
