@@ -80,6 +80,9 @@ impl<T: Plain> Pinned<T> {
         self.allocation.device.main_stream().order_host(touch)?;
         // SAFETY: no copy into it is pending, and starting one needs `&mut self`.
         unsafe {
+            if let Some(ledger) = self.allocation.device.ledger() {
+                ledger.mend_bools::<T>(start, self.len());
+            }
             bytes::check_bools::<T>(start, self.len())?;
             Ok(std::slice::from_raw_parts(start.cast(), self.len()))
         }

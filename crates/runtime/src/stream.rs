@@ -158,6 +158,9 @@ impl Stream {
         unsafe {
             self.copy_out(from, values.as_mut_ptr().cast(), from.len(), None)?;
             self.synchronize()?;
+            if let Some(ledger) = self.device.ledger() {
+                ledger.mend_bools::<T>(values.as_mut_ptr().cast(), from.len());
+            }
             bytes::check_bools::<T>(values.as_ptr().cast(), from.len())?;
             values.set_len(from.len());
         }

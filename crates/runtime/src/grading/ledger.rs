@@ -136,6 +136,16 @@ impl Ledger {
         }
     }
 
+    /// # Safety
+    ///
+    /// A copy from a device must have filled the `len` elements at `start`.
+    pub unsafe fn mend_bools<T: Plain>(&self, start: *mut u8, len: usize) {
+        if T::HAS_BOOLS && self.entries().marks {
+            // SAFETY: the caller's promise.
+            unsafe { provenance::mend_bools::<T>(start, len) }
+        }
+    }
+
     pub fn note_chain(&self, bytes: usize) {
         let mut entries = self.entries();
         entries.longest_chain = entries.longest_chain.max(bytes);

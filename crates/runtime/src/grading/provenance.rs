@@ -13,14 +13,30 @@ pub const MARKER: u8 = 0x5a;
 
 /// The first element of `result` that is not the marker.
 pub fn first_unmarked<T: Plain>(result: &[T]) -> Option<usize> {
-    let padding = bytes::padding::<T>();
-    let is_padding = |offset: usize| {
-        let offset = (offset % size_of::<T>()) as u32;
-        padding.iter().any(|run| run.contains(&offset))
-    };
-    let bytes = bytes::of(result);
-    let offset = (0..bytes.len()).find(|&offset| bytes[offset] != MARKER && !is_padding(offset))?;
-    Some(offset / size_of::<T>())
+    let mut marked = vec![0; size_of::<T>()];
+    T::visit_bytes(0, &mut |offset, len| {
+        marked[offset..offset + len].fill(MARKER)
+    });
+    T::visit_bools(0, &mut |offset| marked[offset] = 1);
+    (bytes::of(result).chunks(marked.len().max(1))).position(|element| element != marked)
+}
+
+/// Makes each marked `bool` true. The marker is no `bool`, and would stop the answer at its download.
+///
+/// # Safety
+///
+/// A copy from a device must have filled the `len` elements at `start`.
+pub unsafe fn mend_bools<T: Plain>(start: *mut u8, len: usize) {
+    for index in 0..len {
+        T::visit_bools(index * size_of::<T>(), &mut |offset| {
+            // SAFETY: the offset is inside the element, and nothing refers to an invalid `bool`.
+            unsafe {
+                if start.add(offset).read() == MARKER {
+                    start.add(offset).write(1);
+                }
+            }
+        });
+    }
 }
 
 /// Whether each element of `input` is among those of `uploaded`, in whatever order.
