@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::home::Home;
-use crate::{recipe, rustc};
+use crate::{compile, libraries, recipe, rustc};
 use std::str::FromStr;
 use std::{env, fmt};
 
@@ -32,6 +32,16 @@ impl Compiler {
             None if Home::find()?.toolchain().is_dir() => Self::RustCuda,
             None => Self::Rustc,
         })
+    }
+
+    /// Names all of warplab that decides what [`compile`](crate::compile) gives, for a caller that keeps results.
+    pub fn version(self) -> String {
+        format!(
+            "{}-{}-{}",
+            self.hash(),
+            compile::REVISION,
+            libraries::hash()
+        )
     }
 
     /// Changes whenever warplab makes other PTX with this compiler.

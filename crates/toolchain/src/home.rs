@@ -44,6 +44,11 @@ impl Home {
     }
 }
 
+/// warplab's folder in the user's cache, or `WARPLAB_HOME`.
+pub fn home_folder() -> Result<PathBuf> {
+    Ok(Home::find()?.0)
+}
+
 /// A line about the other versions of the toolchain in `home`, if there are any.
 pub(crate) fn other_versions(home: &Path) -> Option<String> {
     let ours = format!("toolchain-{}", recipe::hash());

@@ -15,7 +15,6 @@ mod embed;
 mod error;
 mod files;
 mod home;
-mod host_rust;
 mod libraries;
 mod manifest;
 mod process;
@@ -29,7 +28,7 @@ pub use compile::{CompileOptions, Compiled, compile, compile_with};
 pub use compiler::Compiler;
 pub use embed::{embed, embed_as};
 pub use error::Error;
-pub use host_rust::{cache_folder, host_rustc};
+pub use home::home_folder;
 pub use manifest::{Lock, Locked};
 #[cfg(feature = "setup")]
 pub use setup::{SetupOptions, Status, pack, pack_into, setup, status, unpack};
