@@ -131,7 +131,7 @@ pub fn scan<T: Number>(mut value: T) -> T {
 /// A GPU would go on without a lane that has returned, and shuffle garbage in from it.
 #[inline(always)]
 fn meet() -> u32 {
-    let callers = vote_ballot(true);
+    let callers = callers();
     if callers == u32::MAX {
         return SIZE;
     }
@@ -148,6 +148,24 @@ fn meet_with(from: u32) {
     if from >= lanes {
         absent::no_such_lane(from, lanes);
     }
+}
+
+/// The lanes that make this call. The comment has the simulator check that it is one call, and not two.
+#[gpu_only]
+#[inline(always)]
+fn callers() -> u32 {
+    let votes;
+    // SAFETY: it moves registers between lanes.
+    unsafe {
+        asm!(
+            "{{ .reg .pred vote; setp.ne.u32 vote, {1}, 0;",
+            "vote.sync.ballot.b32 {0}, vote, 0xffffffff; // warplab:one_call",
+            "}}",
+            out(reg32) votes, in(reg32) 1u32,
+            options(nomem, nostack)
+        )
+    };
+    votes
 }
 
 #[gpu_only]

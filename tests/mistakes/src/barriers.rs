@@ -138,3 +138,18 @@ fn block_index_left_out() -> Result {
     silent(device.launch(double, Shape::new(4, 64), (&a, &mut out)));
     Ok(())
 }
+
+#[test]
+fn helper_with_a_barrier_in_each_branch() -> Result {
+    let device = simulator();
+    let (shape, mut out) = (Shape::new(1, 64), device.output(64)?);
+    let mut launch = |kernel, n: u32| device.launch(kernel, shape, (n, &mut out));
+    let kernels = [inlined_helper_in_each_branch, called_helper_in_each_branch];
+    let messages = kernels.map(|kernel| {
+        silent(launch(kernel, 64));
+        found(&[BarrierDivergence], launch(kernel, 32));
+        found(&[BarrierDivergence], launch(kernel, 20)).to_string()
+    });
+    assert_message!(messages.concat());
+    Ok(())
+}

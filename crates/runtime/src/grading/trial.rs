@@ -110,8 +110,8 @@ impl Trial {
         let uploaded = &self.ledger.entries().uploaded;
         self.require_approach(
             provenance::was_uploaded(&bytes::of(input), uploaded, size_of::<T>().max(1)),
-            "the input does not reach the device as it was given\n  help: upload all of it, and \
-             leave the arithmetic to a kernel",
+            "the input does not reach the device as it was given\n  help: upload all of it, in its \
+             own element type, and leave conversions and arithmetic to a kernel",
         )
     }
 

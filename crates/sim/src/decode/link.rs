@@ -47,6 +47,13 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
             });
             program.sites.push(Site {
                 location: step.place.location(unit),
+                inlined_at: match step.action {
+                    Action::Control(
+                        Control::Barrier(_) | Control::Collective(_) | Control::Call { .. },
+                    ) => step.place.inlined_at(unit),
+                    _ => Box::default(),
+                },
+                is_one_call: step.is_one_call,
                 in_user_code: step.place.in_user_code,
                 instructions: step.counted.into(),
                 moved: moved.next().unwrap_or_default(),

@@ -1,21 +1,43 @@
 //! Follows `.loc` directives to the innermost frame in the user's own code.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::Location;
 use crate::ptx::{Position, Unit};
 
-#[derive(Clone, Copy, Default)]
+/// Deeper calls than this are not told apart.
+const MAX_INLINED_CALLS: usize = 32;
+
+#[derive(Clone, Default)]
 pub(super) struct Place {
     pub source: Option<Position>,
+    /// The user's calls that it was inlined through, outermost first.
+    pub calls: Option<Arc<[Position]>>,
     pub in_user_code: bool,
     pub ptx_line: u32,
 }
 
 impl Place {
     pub fn location(&self, unit: &Unit) -> Location {
+        self.locate(self.source, unit)
+    }
+
+    pub fn inlined_at(&self, unit: &Unit) -> Box<[Location]> {
+        let calls = self.calls.as_deref().unwrap_or_default().iter();
+        calls.map(|&call| self.locate(Some(call), unit)).collect()
+    }
+
+    /// The calls of a function that is inlined here.
+    fn as_caller(&self) -> Option<Arc<[Position]>> {
+        let outer = self.calls.as_deref().unwrap_or_default().iter().copied();
+        let calls = outer.chain(self.source).take(MAX_INLINED_CALLS);
+        self.in_user_code.then(|| calls.collect())
+    }
+
+    fn locate(&self, position: Option<Position>, unit: &Unit) -> Location {
         let known = |(file, line, column)| Some((unit.files.get(&file)?, line, column));
-        match self.source.and_then(known) {
+        match position.and_then(known) {
             Some((file, line, column)) => Location {
                 file: Some(file.clone()),
                 line,
@@ -64,32 +86,34 @@ impl<'a> Locations<'a> {
 
     pub fn directive(&mut self, at: Position, inlined_at: Option<Position>) {
         let own = self.place(at);
-        let place = match inlined_at {
-            Some(caller) if !own.in_user_code || at.1 == 0 => {
-                let caller = self.recall(caller).unwrap_or_else(|| self.place(caller));
-                if caller.in_user_code { caller } else { own }
-            }
+        let caller = inlined_at.map(|at| self.recall(at).unwrap_or_else(|| self.place(at)));
+        let place = match caller {
+            Some(caller) if own.in_user_code && at.1 != 0 => Place {
+                calls: caller.as_caller(),
+                ..own
+            },
+            Some(caller) if caller.in_user_code => caller,
             _ => own,
         };
-        self.history.entry(at).or_default().push((self.now, place));
-        self.now += 1;
         // Line 0 marks code that the compiler merged or moved.
         if place.source.is_some_and(|(_, line, _)| line != 0) {
-            self.current = place;
+            self.current = place.clone();
         }
+        self.history.entry(at).or_default().push((self.now, place));
+        self.now += 1;
     }
 
     pub fn branch_to(&mut self, label: u32) {
         self.branches
             .entry(label)
-            .or_insert((self.now, self.current));
+            .or_insert_with(|| (self.now, self.current.clone()));
     }
 
     /// A label that the code before it does not run into.
     pub fn land_on(&mut self, label: u32) {
-        if let Some(&(then, place)) = self.branches.get(&label) {
-            self.skipped = then..self.now;
-            self.current = place;
+        if let Some((then, place)) = self.branches.get(&label) {
+            self.skipped = *then..self.now;
+            self.current = place.clone();
         }
     }
 
@@ -97,8 +121,10 @@ impl<'a> Locations<'a> {
         let all = self.history.get(&position)?;
         let before = all.partition_point(|(time, _)| *time < self.skipped.start);
         match all.last()? {
-            (time, _) if self.skipped.contains(time) && before > 0 => Some(all[before - 1].1),
-            (_, place) => Some(*place),
+            (time, _) if self.skipped.contains(time) && before > 0 => {
+                Some(all[before - 1].1.clone())
+            }
+            (_, place) => Some(place.clone()),
         }
     }
 
@@ -107,6 +133,7 @@ impl<'a> Locations<'a> {
         let judge = || file.is_some_and(|path| !is_library(path));
         Place {
             source: Some(position),
+            calls: None,
             in_user_code: *self.is_users.entry(position.0).or_insert_with(judge),
             ptx_line: 0,
         }

@@ -250,6 +250,7 @@ impl<'a> Lowering<'a, '_> {
         }
         let main = self.steps.len() - 1;
         self.steps[main].counted = true;
+        self.steps[main].is_one_call = instruction.note == Some("one_call");
         Meaning::of(instruction).give_to(&mut self.steps[first..]);
         for (wide, narrow, ty) in std::mem::take(&mut self.widenings) {
             self.widen(wide, narrow, ty)?;
@@ -325,7 +326,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub fn emit(&mut self, action: Action, results: &[Value], sources: &[Value]) -> &mut Step {
-        let mut place = self.locations.current;
+        let mut place = self.locations.current.clone();
         place.ptx_line = self.line;
         self.context.size += 1 + results.len().saturating_sub(4);
         let mut flow = Flow::default();
@@ -342,6 +343,7 @@ impl<'a> Lowering<'a, '_> {
             role: Role::Other,
             flow,
             place,
+            is_one_call: false,
             counted: false,
             flops: 0,
             event: None,

@@ -33,6 +33,8 @@ pub(super) struct Step {
     pub role: Role,
     pub flow: Flow,
     pub place: Place,
+    /// Whether the lanes that meet here must all come from one call in the source.
+    pub is_one_call: bool,
     /// Whether it stands for an instruction of the PTX.
     pub counted: bool,
     pub flops: u8,

@@ -90,6 +90,7 @@ impl Turn<'_, '_, '_> {
                 strand.lanes &= !group;
                 strand.lanes != 0
             });
+            self.check_one_call(&parts[..count]);
             self.strand = parts[0];
             self.warp
                 .callers(self.strand.meeting, &mut self.worker.callers);

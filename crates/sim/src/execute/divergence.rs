@@ -50,17 +50,16 @@ impl<'a> Worker<'a, '_> {
         let Some((pc, _)) = strands.clone().next() else {
             return;
         };
-        let is_users = world.program.sites[pc as usize].in_user_code;
-        if ended.is_empty() && strands.all(|(own, called)| own == pc && (is_users || !called)) {
+        if ended.is_empty() && strands.all(|(own, called)| own == pc && !called) {
             return;
         }
         // A compiler may copy one barrier, so it is the places in the source that must agree.
         let waiters = self.waiters(block, warps, |warp| &warp.at_barrier);
         let first = waiters[0];
         let is_aligned = |waiter: &Waiter| barrier_of(world.program, &waiter.strand).aligned;
-        let mut strays = waiters
-            .iter()
-            .filter(|other| other.location != first.location);
+        let path = |waiter: &Waiter| world.source_path(&waiter.frames(block));
+        let first_path = path(&first);
+        let mut strays = waiters.iter().filter(|other| path(other) != first_path);
         match strays.find(|other| is_aligned(other) || is_aligned(&first)) {
             Some(other) => {
                 block.state.is_out_of_step = true;
@@ -90,10 +89,11 @@ impl<'a> Worker<'a, '_> {
             }
         }
         let message = "the threads of a block wait at different barriers";
-        let label = self.beside(second.culprit, |who| format!("... while {who} waits here"));
+        let both = [first, second].map(|waiter| (waiter.culprit, waiter.frames(block)));
+        let labels = self.two_places(&both, "waits");
         (self.faults).add(self.world, Cause::Barriers, None, first.culprit, 1, || {
-            Complaint::new(Kind::BarrierDivergence, message, "waits here ...")
-                .label(label)
+            let complaint = Complaint::new(Kind::BarrierDivergence, message, "waits here ...");
+            (labels.into_iter().fold(complaint, Complaint::label))
                 .note("a GPU may hang, or take the two for one")
                 .help(SAME_BARRIER)
         });

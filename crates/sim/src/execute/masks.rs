@@ -1,7 +1,8 @@
 //! Findings about the mask of a shuffle, a vote or a warp barrier. PTX leaves all of these undefined.
 
-use super::faults::{Cause, Complaint};
+use super::faults::{Cause, Complaint, Culprit};
 use super::turn::Turn;
+use super::warp::Strand;
 use crate::Kind;
 use crate::registers::{Mask, WARP, each_lane, mask_of};
 
@@ -29,6 +30,42 @@ impl Turn<'_, '_, '_> {
             }
             rest &= self.strand.lanes;
         }
+    }
+
+    /// A GPU lets the lanes of two calls meet, and so would mix the values of two warp operations.
+    pub fn check_one_call(&mut self, parts: &[Strand]) {
+        let world = self.worker.world;
+        let is_marked = |part: &Strand| world.program.sites[part.pc as usize].is_one_call;
+        if parts.len() < 2 || !parts.iter().any(is_marked) {
+            return;
+        }
+        let mut all = Vec::from_iter(parts.iter().map(|part| {
+            let mut frames = Vec::new();
+            self.warp.callers(part.meeting, &mut frames);
+            let culprit = Culprit {
+                block: self.block.number,
+                thread: self.warp.number * WARP as u32 + part.lanes.trailing_zeros(),
+                pc: world.user_pc(part.pc, &frames),
+            };
+            frames.push(part.pc);
+            (culprit, frames)
+        }));
+        all.sort();
+        let first = all.remove(0);
+        let path = world.source_path(&first.1);
+        let Some(second) = (all.into_iter()).find(|(_, frames)| world.source_path(frames) != path)
+        else {
+            return;
+        };
+        let culprit = first.0;
+        let labels = self.worker.two_places(&[first, second], "is");
+        (self.worker.faults).add(world, Cause::Mask, None, culprit, 1, || {
+            let message = "the lanes of a warp are in different warp operations";
+            let complaint = Complaint::new(Kind::WarpMask, message, "is here ...");
+            (labels.into_iter().fold(complaint, Complaint::label))
+                .note("a GPU takes the two for one, and mixes their values")
+                .help("choose only the value inside the `if`, and make one call after it")
+        });
     }
 
     fn leave_out(&mut self, lane: usize, mask: Mask) {

@@ -58,6 +58,34 @@ impl<'a> Worker<'a, '_> {
         }
     }
 
+    /// The labels that follow the first thread's own, for two threads that should be at one place.
+    /// Each comes with its calls, outermost first, and then its instruction.
+    pub fn two_places(&self, both: &[(Culprit, Vec<u32>); 2], deed: &str) -> Vec<Label> {
+        let [first, second] = both
+            .each_ref()
+            .map(|(_, frames)| self.world.source_path(frames));
+        if first.last() != second.last() {
+            return vec![self.beside(both[1].0, |who| format!("... while {who} {deed} here"))];
+        }
+        let same = first
+            .iter()
+            .zip(&second)
+            .take_while(|(a, b)| a == b)
+            .count();
+        let call = |culprit: Culprit, path: &[&Location], text: fn(String) -> String| Label {
+            location: path[same.min(path.len() - 1)].clone(),
+            ..self.beside(culprit, text)
+        };
+        vec![
+            call(both[0].0, &first, |_| {
+                "... through this call ...".to_owned()
+            }),
+            call(both[1].0, &second, |who| {
+                format!("... and {who} through this one")
+            }),
+        ]
+    }
+
     pub fn report_deadlock(&mut self, block: &Block) {
         if block.state.has_fault {
             return;

@@ -7,7 +7,9 @@ use crate::observe::wording::Language;
 use crate::program::{Pinned, Program, Special};
 use crate::registers::WARP;
 use crate::undefined::Initialized;
-use crate::{Element, Launch, LoadedModule, Options, Signature, Space, Thread, limits, names};
+use crate::{
+    Element, Launch, LoadedModule, Location, Options, Signature, Space, Thread, limits, names,
+};
 
 /// Where a region is, for the kernel and for the host.
 #[derive(Clone, Copy)]
@@ -240,6 +242,18 @@ impl<'a> World<'a> {
         let mut frames = [pc].into_iter().chain(callers.iter().rev().copied());
         let is_users = |pc: &u32| self.program.sites[*pc as usize].in_user_code;
         frames.find(is_users).unwrap_or(pc)
+    }
+
+    /// The user's calls that lead to the last of `frames`, inlined or not, and then its own place.
+    pub fn source_path(&self, frames: &[u32]) -> Vec<&Location> {
+        let sites = frames.iter().map(|&pc| &self.program.sites[pc as usize]);
+        let mut shown = Vec::from_iter(sites.clone().filter(|site| site.in_user_code));
+        if shown.is_empty() {
+            shown.extend(sites.last());
+        }
+        (shown.into_iter())
+            .flat_map(|site| site.inlined_at.iter().chain([&site.location]))
+            .collect()
     }
 
     /// What a pinned register holds in one thread. `Special::Block` is left to each block.

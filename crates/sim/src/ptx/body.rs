@@ -112,12 +112,12 @@ impl<'a> Tokens<'a> {
             false => self.list(";", Self::operand)?,
         };
         let mut note = None;
-        if mnemonic == "trap" {
+        if mnemonic == "trap" || mnemonic.starts_with("vote.") {
             let mut since = self.notes.iter().rev().take_while(|(at, _)| *at >= line);
             if let Some((_, text)) = since.find(|(at, _)| *at == line) {
                 let mut tokens = Tokens::new(text, line)?;
                 note = Some(tokens.name()?);
-                operands = tokens.list("", Self::operand)?;
+                operands.extend(tokens.list("", Self::operand)?);
             }
         }
         Ok(Statement::Instruction(Instruction {

@@ -120,7 +120,7 @@ fn threads_at_different_barriers_are_an_error() {
             );
             assert_eq!(finding.labels[1].thread.unwrap().thread, [parted_at, 0, 0]);
         }
-        in_both_arms("call wait;", "call wait;", parted_at).clean();
+        in_both_arms("call wait;", "call wait;", parted_at).finding(Kind::BarrierDivergence);
         in_both_arms("barrier.sync 0;", "barrier.sync 0;", parted_at).clean();
     }
 }

@@ -2,6 +2,7 @@
 //! depends on no folder's name.
 
 use std::env;
+use std::path::Path;
 
 pub const GPU: &str = "nvptx64-nvidia-cuda";
 
@@ -100,6 +101,6 @@ fn is_sysroot() -> bool {
 
 /// Rust's `library` folder, if this package is in it. `core` includes files from the folders beside its own.
 fn standard_library(folder: &str) -> Option<&str> {
-    let end = folder.rfind("/library/").filter(|_| is_sysroot())?;
-    Some(&folder[..end + "/library".len()])
+    let mut above = Path::new(folder).ancestors().filter(|_| is_sysroot());
+    above.find(|folder| folder.ends_with("library"))?.to_str()
 }

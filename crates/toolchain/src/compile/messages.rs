@@ -31,7 +31,7 @@ fn dependency_on_std(printed: &str) -> Option<&str> {
     let (_, rest) = printed.split_once("can't find crate for `std`")?;
     let message = rest.split("\n\n").next()?;
     match message.split_once("--> library:") {
-        Some((_, file)) => file.split('/').next(),
+        Some((_, file)) => file.split(['/', '\\']).next(),
         None => message.split_once("is required by `")?.1.split('`').next(),
     }
 }

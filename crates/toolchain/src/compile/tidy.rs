@@ -2,7 +2,7 @@
 
 use crate::files;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 /// The line with which the backend starts each module.
 const MODULE: &str = "// warplab:module ";
@@ -90,8 +90,12 @@ fn tidy_location(line: &str) -> Option<String> {
 /// Resolves the `..` that a `#[path]` attribute leaves in a file's name.
 fn tidy_file(line: &str) -> Option<String> {
     let (number, rest) = line.strip_prefix("\t.file\t")?.split_once('"')?;
-    let name = files::normalize(Path::new(rest.strip_suffix('"')?));
-    let name = name.to_string_lossy().replace("library:rust/", "library:");
+    // A backslash here starts an escape, which Windows would take for a separator.
+    let name = files::normalize(Path::new(&rest.strip_suffix('"')?.replace('\\', "\0")));
+    let name = name.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    let name = name
+        .replace('\0', "\\")
+        .replace("library:rust/", "library:");
     Some(format!("\t.file\t{number}\"{name}\""))
 }
 

@@ -112,13 +112,16 @@ impl Codegen<'_> {
         }
         let optimised = self.llvm("opt", |opt| opt.args(OPT).args([&gpu, "-S"]).arg(&input))?;
         let input = file("optimised.ll");
-        files::write(&input, lower::finish(&optimised))?;
+        let (finished, chains) = lower::finish(&optimised);
+        files::write(&input, finished)?;
         let ptx = self.llvm("llc", |llc| {
             llc.args(LLC).args([&gpu, "-o", "-"]).arg(&input)
         })?;
         let for_debuggers = ["$L__tmp", "$L__func_", "\t.section\t.debug_"];
         let is_code = |line: &&str| !for_debuggers.iter().any(|start| line.starts_with(start));
-        Ok(ptx.split_inclusive('\n').filter(is_code).collect())
+        Ok(chains.expand(&String::from_iter(
+            ptx.split_inclusive('\n').filter(is_code),
+        )))
     }
 
     /// Runs one of LLVM's tools, and returns what it prints.

@@ -164,3 +164,39 @@ pub fn any_negative(a: View1<f32>, mut found: View1Mut<u32>) {
 pub fn block_index_forgotten(a: View1<f32>, mut out: View1Mut<f32>) {
     out[thread::thread_idx().x] = 2.0 * a[global_x()];
 }
+
+#[inline(always)]
+fn wait_inlined() {
+    thread::sync_threads();
+}
+
+#[inline(never)]
+fn wait_called() {
+    thread::sync_threads();
+}
+
+#[kernel]
+pub fn inlined_helper_in_each_branch(n: u32, mut out: View1Mut<u32>) {
+    let t = thread::thread_idx().x;
+    if t < n {
+        out[t] = 1;
+        wait_inlined();
+    } else {
+        wait_inlined();
+        out[t] = 2;
+    }
+    wait_inlined();
+}
+
+#[kernel]
+pub fn called_helper_in_each_branch(n: u32, mut out: View1Mut<u32>) {
+    let t = thread::thread_idx().x;
+    if t < n {
+        out[t] = 1;
+        wait_called();
+    } else {
+        wait_called();
+        out[t] = 2;
+    }
+    wait_called();
+}

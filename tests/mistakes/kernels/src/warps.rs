@@ -19,3 +19,13 @@ pub fn sum_before_the_guard(a: View1<f32>, mut out: View1Mut<f32>) {
         out[t] = total;
     }
 }
+
+#[kernel]
+pub fn a_sum_in_each_branch(a: View1<f32>, mut out: View1Mut<f32>) {
+    let t = thread::thread_idx().x;
+    if t < a.len() {
+        out[t] = warp::sum(a[t]);
+    } else {
+        warp::sum(1.0f32);
+    }
+}

@@ -1,28 +1,99 @@
-//! Gives library code the line of the user's that it is inlined into. LLVM's `.loc` has no chain of callers.
+//! Gives inlined code its place in the user's source. LLVM's `.loc` has no chain of callers.
+//!
+//! Library code gets the user's line that it is inlined into. A barrier, inline PTX or a call in an
+//! inlined function of the user's also needs the calls that led there, because they tell two uses of
+//! one helper apart. It gets a line number that stands for them, until `llc` has run.
 
-use crate::rustc::ir::{Metadata, text};
+use crate::rustc::ir::{Metadata, Node, Place, text};
 use std::collections::HashMap;
 
-pub fn at_users_lines(ir: &str) -> String {
+/// No source file has this many lines.
+const FIRST_CHAIN: usize = 1 << 30;
+
+/// For each such line number, the user's calls, outermost first, and then the instruction's own place.
+#[derive(Default)]
+pub struct Chains(Vec<Vec<Place>>);
+
+pub fn at_users_lines(ir: &str) -> (String, Chains) {
     let metadata = Metadata::parse(ir);
-    let mut known = HashMap::<&str, &str>::new();
-    let mut moved = String::with_capacity(ir.len());
+    let mut known = HashMap::<(&str, bool), String>::new();
+    let (mut moved, mut added, mut chains) = (String::new(), String::new(), Chains::default());
     for line in ir.lines() {
-        match metadata.of(line).filter(|_| line.starts_with(' ')) {
-            Some(location) => {
-                let users = known.entry(location.name).or_insert_with(|| {
-                    let mut frames = location.frames();
-                    frames
-                        .find(|frame| frame.number("line") > 0 && !frame.is_in_library())
-                        .unwrap_or(location)
-                        .name
-                });
-                moved +=
-                    &text::replace(line, '!', |name| (name == location.name).then_some(*users));
+        let Some(location) = metadata.of(line).filter(|_| line.starts_with(' ')) else {
+            moved.extend([line, "\n"]);
+            continue;
+        };
+        let may_wait = may_wait(line);
+        let name = known.entry((location.name, may_wait)).or_insert_with(|| {
+            let is_users = |frame: &Node| frame.number("line") > 0 && !frame.is_in_library();
+            let frames = Vec::from_iter(location.frames().filter(is_users));
+            let own = *frames.first().unwrap_or(&location);
+            if frames.len() < 2 || !may_wait {
+                return own.name.to_owned();
             }
-            None => moved += line,
-        }
-        moved.push('\n');
+            let number = FIRST_CHAIN + chains.0.len();
+            let [old, new] = [own.number("line") as usize, number].map(|n| format!("line: {n},"));
+            added += &format!("!{number} = {}\n", own.text.replacen(&old, &new, 1));
+            (chains.0).push(frames.into_iter().rev().map(Node::place).collect());
+            format!("!{number}")
+        });
+        let line = text::replace(line, '!', |old| (old == location.name).then_some(&**name));
+        moved.extend([&line, "\n"]);
     }
-    moved
+    (moved + &added, chains)
+}
+
+fn may_wait(instruction: &str) -> bool {
+    instruction.contains(" call ")
+        && (!instruction.contains("@llvm.") || instruction.contains("@llvm.nvvm.bar"))
+}
+
+impl Chains {
+    /// Replaces each `.loc` that stands for a chain with those that NVIDIA's compilers would write.
+    pub fn expand(&self, ptx: &str) -> String {
+        let mut files = HashMap::<String, usize>::from_iter(ptx.lines().filter_map(file));
+        let (mut expanded, mut added) = (String::new(), String::new());
+        for line in ptx.lines() {
+            let Some(chain) = self.of(line) else {
+                expanded.extend([line, "\n"]);
+                continue;
+            };
+            let mut caller = String::new();
+            for place in chain {
+                let next = files.values().max().map_or(1, |last| last + 1);
+                let number = files
+                    .entry(escaped(&place.file))
+                    .or_insert_with_key(|name| {
+                        added += &format!("\t.file\t{next} \"{name}\"\n");
+                        next
+                    });
+                let position = format!("{number} {} {}", place.line, place.column);
+                expanded += &format!("\t.loc\t{position}{caller}\n");
+                caller = format!(", function_name name, inlined_at {position}");
+            }
+        }
+        expanded + &added
+    }
+
+    fn of(&self, line: &str) -> Option<&Vec<Place>> {
+        let number = line.strip_prefix("\t.loc")?.split_whitespace().nth(1)?;
+        self.0
+            .get(number.parse::<usize>().ok()?.checked_sub(FIRST_CHAIN)?)
+    }
+}
+
+/// The name and the number that a `.file` gives.
+fn file(line: &str) -> Option<(String, usize)> {
+    let (number, name) = line.strip_prefix("\t.file")?.split_once('"')?;
+    Some((name.strip_suffix('"')?.into(), number.trim().parse().ok()?))
+}
+
+/// A name as `llc` writes it. PTX is ASCII.
+fn escaped(name: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b'"' => "\\\"".to_owned(),
+        b' '..=b'~' => char::from(byte).into(),
+        _ => format!("\\{byte:03o}"),
+    };
+    name.bytes().map(escape).collect()
 }

@@ -65,12 +65,11 @@ pub fn families(mut module: Module, root: &Path, split: bool) -> Result<(Vec<Fam
 }
 
 /// The last changes, to the IR that `opt` has optimised.
-pub fn finish(ir: &str) -> String {
-    let moved = lines::at_users_lines(ir);
+pub fn finish(ir: &str) -> (String, lines::Chains) {
+    let (moved, chains) = lines::at_users_lines(ir);
     let lines = moved.lines().enumerate();
-    lines
-        .map(|(at, line)| copies::widen(line, at).unwrap_or(line.into()) + "\n")
-        .collect()
+    let widened = lines.map(|(at, line)| copies::widen(line, at).unwrap_or(line.into()) + "\n");
+    (widened.collect(), chains)
 }
 
 /// What a pass may read, and the items that it wants added.
