@@ -184,8 +184,7 @@ pub fn verdict(exercise: &Exercise, folder: &Path, verdict: &Verdict) {
         } else {
             "explore"
         };
-        let folder = folder.to_string_lossy();
-        let folder = shlex::try_quote(&folder).unwrap_or_default();
+        let folder = crate::show::quoted(folder);
         println!("To look closer: warplab {command} {folder} --size {size} --seed {seed}");
     }
 }

@@ -1,6 +1,6 @@
 //! Compiles an answer's kernels to PTX. What has been compiled before is not compiled again.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{env, fs};
 
 use warplab_runtime::{Error, Result};
@@ -67,8 +67,9 @@ impl KernelCode {
         let names = [&*sources, sources.strip_prefix(&here).unwrap_or(&sources)];
         let shorten = |text: String| {
             names.iter().fold(text, |text, name| {
-                let [slash, backslash] = ["/", "\\"].map(|end| format!("{}{end}", name.display()));
-                text.replace(&slash, "").replace(&backslash, "")
+                // Messages have the system's separator, and PTX has slashes.
+                let native = format!("{}{MAIN_SEPARATOR}", name.display());
+                (text.replace(&native, "")).replace(&native.replace(MAIN_SEPARATOR, "/"), "")
             })
         };
         let options = CompileOptions {

@@ -232,7 +232,8 @@ impl KernelCrate {
         }
         files::write(&path, text)?;
         // Cargo would run a build script again whose watched files are newer than its start.
-        File::open(&path)
+        // Windows lets only a writer set the time.
+        (File::options().write(true).open(&path))
             .and_then(|file| file.set_modified(time))
             .at(&path)?;
         Ok(Some(path))

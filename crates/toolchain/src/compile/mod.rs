@@ -20,9 +20,8 @@ use build::Build;
 use cargo::Cargo;
 use slot::Slot;
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::time::Duration;
 use tools::Tools;
 
 /// Raise this when compile/ makes other PTX from the same sources and the same toolchain.
@@ -85,7 +84,9 @@ pub fn compile_with(
         .filter(|file| graph.is_users_source(file))
     {
         let name = file.strip_prefix(&root).unwrap_or(file);
-        sources.push((name.display().to_string(), files::read_text(file)?));
+        // As in the PTX.
+        let name = name.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        sources.push((name, files::read_text(file)?));
     }
     let ptx = output.modules.into_iter().map(|(_, ptx)| ptx).collect();
     Ok(Compiled {
@@ -173,9 +174,8 @@ impl Job<'_> {
         forget_oldest(&all, CRATES_KEPT);
         let folder = all.join(key);
         files::create_dir(&folder)?;
-        File::open(&folder)
-            .and_then(|folder| folder.set_modified(SystemTime::now()))
-            .at(&folder)?;
+        // A file that comes and goes marks the folder as used. Windows cannot open the folder itself.
+        tempfile::NamedTempFile::new_in(&folder).at(&folder)?;
         Ok(folder)
     }
 
