@@ -135,10 +135,11 @@ fn meet() -> u32 {
     if callers == u32::MAX {
         return SIZE;
     }
-    if callers.count_ones() != lanes() {
+    // After a vote, ptxas knows that all lanes branch alike, and does not test that before each shuffle.
+    if vote_ballot(callers.count_ones() != lanes()) != 0 {
         absent::lanes_skip(callers, lanes());
     }
-    lanes()
+    callers.count_ones()
 }
 
 /// Like [`meet`], and the launch also fails if the warp has no lane `from`.
@@ -160,7 +161,7 @@ fn callers() -> u32 {
         asm!(
             "{{ .reg .pred vote; setp.ne.u32 vote, {1}, 0;",
             "vote.sync.ballot.b32 {0}, vote, 0xffffffff; // warplab:one_call",
-            "}}",
+            "    }}",
             out(reg32) votes, in(reg32) 1u32,
             options(nomem, nostack)
         )

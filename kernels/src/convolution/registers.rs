@@ -11,7 +11,7 @@ use super::{RADIUS, SIDE};
 pub const ROWS: u32 = 4;
 
 /// A thread loads three aligned fours from each row: its own columns, and those on either side.
-#[kernel(max_threads = 256)]
+#[kernel(max_threads = 256, min_blocks = 4)]
 pub fn convolution_registers(image: View2<f32>, mut filtered: View2Mut<f32>) {
     let col = (thread::block_idx().x * thread::block_dim().x + thread::thread_idx().x) * 4;
     let row = (thread::block_idx().y * thread::block_dim().y + thread::thread_idx().y) * ROWS;

@@ -8,7 +8,7 @@ use super::BINS;
 use super::vector::for_each_own_byte;
 
 /// Any block of whole warps. A large one shares its 32 KiB of bins among more threads.
-#[kernel]
+#[kernel(max_threads = 1024, min_blocks = 2)]
 pub fn histogram_lane_bins(bytes: View1<u8>, mut bins: View1Mut<u32>) {
     let mut own_bins = shared![u32; BINS, warp::SIZE];
     let (t, threads) = (thread::thread_idx().x, thread::block_dim().x);

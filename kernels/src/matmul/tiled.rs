@@ -20,8 +20,10 @@ pub fn matmul_tiled(a: View2<f32>, b: View2<f32>, mut c: View2Mut<f32>) {
     for tile in 0..a.cols().div_ceil(TILE) {
         let k = tile * TILE;
         // Past an edge the tile holds zeros, which add nothing.
-        tile_a[(ty, tx)] = a.get_or((row, k + tx), 0.0);
-        tile_b[(ty, tx)] = b.get_or((k + ty, col), 0.0);
+        let from_a = a.get_or((row, k + tx), 0.0);
+        let from_b = b.get_or((k + ty, col), 0.0);
+        tile_a[(ty, tx)] = from_a;
+        tile_b[(ty, tx)] = from_b;
         // Nobody may read a cell before its owner has written it.
         thread::sync_threads();
         for j in 0..TILE {

@@ -5,7 +5,7 @@ use cuda_std::{kernel, thread};
 use warplab_device::{View1, View1Mut, shared, warp};
 
 /// The block is a whole number of warps.
-#[kernel]
+#[kernel(max_threads = 1024)]
 pub fn sum_shuffle(values: View1<f32>, mut total: View1Mut<f32>) {
     let mut warp_sums = shared![f32; 32];
     let (t, threads) = (thread::thread_idx().x, thread::block_dim().x);

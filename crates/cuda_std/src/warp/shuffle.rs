@@ -95,5 +95,29 @@ values! {
         let (low, high) = ((x as u64).map_words(&mut f), ((x >> 64) as u64).map_words(f));
         (u128::from(high) << 64 | u128::from(low)) as Self
     };
-    f16, bf16, f32, f64 => |x, f| Self::from_bits(x.to_bits().map_words(f));
+    f16, bf16, f64 => |x, f| Self::from_bits(x.to_bits().map_words(f));
+}
+
+impl WarpShuffleValue for f32 {
+    #[inline(always)]
+    fn map_words(self, change: impl FnMut(u32) -> u32) -> Self {
+        Self::from_bits(bits_of(self).map_words(change))
+    }
+}
+
+/// `to_bits`, hidden from the optimiser. Else libnvvm copies a float to an integer register as soon
+/// as it is loaded, and the warp waits for that load far too early. ptxas removes the `mov`.
+#[gpu_only]
+#[inline(always)]
+fn bits_of(value: f32) -> u32 {
+    let bits;
+    // SAFETY: it copies a register.
+    unsafe {
+        asm!(
+            "mov.b32 {}, {};",
+            out(reg32) bits, in(reg32) value,
+            options(pure, nomem, nostack)
+        )
+    };
+    bits
 }

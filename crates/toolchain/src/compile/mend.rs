@@ -1,7 +1,8 @@
 //! Corrects what NVIDIA's last stages get wrong, which no change to their input reliably avoids.
 
 pub fn mend(ptx: &str) -> String {
-    for_older_drivers(&for_the_drivers_compiler(&rotations(ptx)))
+    let ptx = super::countdown::without_unrolling(ptx);
+    for_older_drivers(&for_the_drivers_compiler(&rotations(&ptx)))
 }
 
 /// libnvvm names its own PTX version, though it needs nothing newer than driver 535 knows.

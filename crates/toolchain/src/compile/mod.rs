@@ -3,6 +3,7 @@
 mod assemble;
 mod build;
 mod cargo;
+mod countdown;
 mod mend;
 mod messages;
 mod report;
@@ -25,7 +26,7 @@ use std::time::Duration;
 use tools::Tools;
 
 /// Raise this when compile/ makes other PTX from the same sources and the same toolchain.
-pub(crate) const REVISION: &str = "6";
+pub(crate) const REVISION: &str = "7";
 
 /// Bounds on the cache: each module's PTX, and kernel crates with what rustc keeps of them.
 const MODULES_KEPT: usize = 1000;

@@ -11,11 +11,13 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::thread;
 
-const OPT: [&str; 8] = [
+const OPT: [&str; 9] = [
     "-O3",
     // As libnvvm does. A local array stays in registers only if each loop over it is unrolled.
     "-unroll-threshold=2000",
     "-unroll-max-iteration-count-to-analyze=64",
+    // With the leftover rounds first, ptxas starts a long loop's loads earlier.
+    "-unroll-runtime-epilog=false",
     // A GPU's vectors are loads and stores, which `llc` makes itself.
     "-vectorize-slp=false",
     "-vectorize-loops=false",

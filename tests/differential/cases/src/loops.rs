@@ -51,6 +51,18 @@ cases! {
         },
     }
 
+    fn falling_to_a_high_bound(a: u8, b: u8) for T in [u32, u64] {
+        (1..a as T).rev().step_by(3).fold(b as u32, |seen, i| seen.wrapping_mul(seen) ^ i as u32),
+        {
+            let (mut counter, limit, mut seen) = (a as T, T::MAX - 3 - b as T, b as u32);
+            while counter < limit {
+                seen = seen.wrapping_mul(seen) ^ 12345;
+                counter = counter.wrapping_sub(3);
+            }
+            (seen, counter)
+        },
+    }
+
     fn ending_by_a_wrap(a: u8, b: u8) for T in [u8, u32, u64] {
         {
             let (mut counter, limit, mut seen) = ((a % 16) as T, (b % 16) as T + 8, 0u64);
