@@ -34,7 +34,13 @@ pub fn scan<T: Number>(value: T) -> T {
 #[inline(always)]
 fn combine_warps<T: Number>(total: T, warps: u32, neutral: T, combine: impl Fn(T, T) -> T) -> T {
     let (t, threads) = (thread_in_block(), threads_in_block());
-    // SAFETY: no `Number` is larger than a `u64`, and a block has at most 32 warps.
+    const {
+        assert!(
+            size_of::<T>() <= 8,
+            "a block operation takes at most 8 bytes"
+        )
+    };
+    // SAFETY: a `T` is no larger than a `u64`, and a block has at most 32 warps.
     let mut totals = unsafe { View1Mut::from_raw_parts(scratch().as_mut_ptr().cast(), 32) };
     if warp::lane() == warp::SIZE - 1 || t == threads - 1 {
         totals[t / warp::SIZE] = total;

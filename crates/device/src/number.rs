@@ -7,7 +7,8 @@ use cuda_std::{bf16, f16};
 
 use crate::Plain;
 
-/// A float, or a 32-bit or 64-bit integer, for shuffles, sums and scans.
+/// A float, or a 32-bit or 64-bit integer, for shuffles, sums and scans. A warp also takes an
+/// array of these, and works on all its elements at once.
 pub trait Number: Plain + WarpShuffleValue {
     /// What adds nothing.
     const ZERO: Self;
@@ -32,6 +33,15 @@ macro_rules! numbers {
 numbers!(0, wrapping_add: u32, i32, u64, i64);
 numbers!(0.0, add: f32, f64);
 numbers!(Self::from_bits(0), add: f16, bf16);
+
+impl<T: Number, const N: usize> Number for [T; N] {
+    const ZERO: Self = [T::ZERO; N];
+
+    #[inline(always)]
+    fn plus(self, other: Self) -> Self {
+        core::array::from_fn(|i| self[i].plus(other[i]))
+    }
+}
 
 /// `f16`, `bf16`, `f32` or `f64`, for a kernel that is generic over them.
 pub trait Float:

@@ -31,6 +31,8 @@ pub(crate) struct Program {
     pub frames: Vec<(u32, Frame)>,
     /// The most bytes in any of those.
     pub largest_frame: u64,
+    /// Whether some of its functions call each other in a circle.
+    pub may_recurse: bool,
     /// How many branches have a number: all the conditional ones, if there is a block barrier.
     pub numbered_branches: u32,
     /// The targets of each `brx.idx`.

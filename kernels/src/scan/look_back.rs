@@ -51,12 +51,19 @@ pub fn scan_look_back(values: View1<u32>, mut sums: View1Mut<u32>, mut states: V
         None => (0..ROWS).for_each(|row| own[row as usize] = values.load4_or(first + row * ROW, 0)),
     }
 
+    let mut lane_totals = [0; ROWS as usize];
+    for row in 0..ROWS as usize {
+        own[row] = running_sums(own[row]);
+        lane_totals[row] = own[row][3];
+    }
+    // All rows are scanned in one call, so that their shuffles overlap.
+    let through_lane = warp::scan(lane_totals);
+    let row_totals = warp::shuffle(through_lane, warp::SIZE - 1);
     let mut warp_total: u32 = 0;
     for row in 0..ROWS as usize {
-        let four = running_sums(own[row]);
-        let through_lane = warp_total.wrapping_add(warp::scan(four[3]));
-        own[row] = raised(four, through_lane.wrapping_sub(four[3]));
-        warp_total = warp::shuffle(through_lane, warp::SIZE - 1);
+        let before_lane = through_lane[row].wrapping_sub(lane_totals[row]);
+        own[row] = raised(own[row], warp_total.wrapping_add(before_lane));
+        warp_total = warp_total.wrapping_add(row_totals[row]);
     }
     if lane == 0 {
         warp_totals[warp] = warp_total;

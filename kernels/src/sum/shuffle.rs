@@ -11,7 +11,8 @@ pub fn sum_shuffle(values: View1<f32>, mut total: View1Mut<f32>) {
     let (t, threads) = (thread::thread_idx().x, thread::block_dim().x);
     let sum = warp::sum(values.get_or(thread::block_idx().x * threads + t, 0.0));
     if t % warp::SIZE == 0 {
-        warp_sums[t / warp::SIZE] = sum;
+        // A block has at most 32 warps. With `% 32` the compiler knows it, and checks no bound.
+        warp_sums[t / warp::SIZE % 32] = sum;
     }
     // The first warp may not read a sum before it is written.
     thread::sync_threads();

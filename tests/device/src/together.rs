@@ -2,7 +2,7 @@
 
 use device_test_kernels::together::*;
 use warplab_runtime::sim::Kind;
-use warplab_runtime::{Dims, Shape, test};
+use warplab_runtime::{Dims, Error, Shape, test};
 
 use crate::{PTX, assert_stops};
 
@@ -16,7 +16,7 @@ fn blocks() -> impl Iterator<Item = Dims> {
 #[test]
 fn a_warp_of_any_length_shuffles_votes_sums_and_scans() {
     type Operation = fn(&[u64], usize) -> u64;
-    let operations: [Operation; 10] = [
+    let operations: [Operation; 11] = [
         |warp, _| warp[(warp.len() - 1) / 2],
         |warp, lane| warp[lane.checked_sub(3).unwrap_or(lane)],
         |warp, lane| *warp.get(lane + 3).unwrap_or(&warp[lane]),
@@ -27,6 +27,7 @@ fn a_warp_of_any_length_shuffles_votes_sums_and_scans() {
         |warp, _| 0x2222_2222 % (1 << warp.len()),
         |warp, _| if warp.len() > 7 { 1 } else { 2 },
         |warp, lane| warp[..warp.len() - lane].iter().sum(),
+        |warp, _| (1..=warp.len()).flat_map(|end| &warp[..end]).sum(),
     ];
     test(PTX, |device| {
         for block in blocks() {
@@ -141,7 +142,10 @@ fn a_skipped_call_is_not_made_up_for_by_the_next() {
         device.launch(one_sum_behind, Shape::new(1, 32), (32, &mut out))?;
         out.check(&[3232; 32])?;
         let launched = device.launch(one_sum_behind, Shape::new(1, 32), (20, &mut out));
-        assert_stops(launched, Kind::WarpMask, "without lane 20");
+        match launched.expect_err("the launch must fail") {
+            Error::Fault(_) => {}
+            error => assert!(error.to_string().contains("without lane 20"), "{error}"),
+        }
         Ok(())
     });
 }

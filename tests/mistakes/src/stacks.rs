@@ -30,3 +30,14 @@ fn what_ptxas_fits_passes_and_what_it_does_not_is_never_silent() {
         );
     }
 }
+
+#[test]
+fn the_kernels_own_frame_counts_as_on_an_h200() {
+    let text = include_str!("../nvcc/recursion.ptx");
+    let device = simulator_of(Ptx::from_text("recursion.ptx", text), 0);
+    let kernel = Kernel::<(*mut u32, u32)>::named("own_array");
+    let mut out = device.zeroed::<u32>(1).unwrap();
+    let mut launch = |depth: u32| device.launch(kernel, Shape::new(1, 1), (&mut out, depth));
+    assert!(launch(8).is_ok());
+    assert!(launch(9).is_err());
+}

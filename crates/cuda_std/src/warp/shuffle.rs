@@ -98,6 +98,16 @@ values! {
     f16, bf16, f64 => |x, f| Self::from_bits(x.to_bits().map_words(f));
 }
 
+impl<T: WarpShuffleValue + Copy, const N: usize> WarpShuffleValue for [T; N] {
+    #[inline(always)]
+    fn map_words(mut self, mut change: impl FnMut(u32) -> u32) -> Self {
+        for i in 0..N {
+            self[i] = self[i].map_words(&mut change);
+        }
+        self
+    }
+}
+
 impl WarpShuffleValue for f32 {
     #[inline(always)]
     fn map_words(self, change: impl FnMut(u32) -> u32) -> Self {

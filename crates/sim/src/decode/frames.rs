@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::Context;
 use super::allocate::Allocation;
 use super::flow::Graph;
-use super::step::{Step, Value, virtuals_of};
+use super::step::{Lowered, Step, Value, virtuals_of};
 use crate::error::Result;
 use crate::program::{Action, Class, Control, DECLARED, Frame, Pinned};
 
@@ -22,19 +22,47 @@ type Live = u128;
 
 pub(super) fn estimate(
     name: String,
+    is_kernel: bool,
     steps: &[Step],
     graph: &Graph,
     allocation: &Allocation,
     context: &mut Context,
 ) -> Result<Frame> {
     let (indexed, other) = local_bytes(steps, allocation.virtuals.len(), context);
-    let saved = saved_bytes(steps, graph, allocation, context)?;
+    // A kernel returns to nobody, and has its callees keep its registers.
+    let saved = match is_kernel {
+        true => 0,
+        false => saved_bytes(steps, graph, allocation, context)?,
+    };
     let least = (indexed + saved).next_multiple_of(ALIGNMENT);
     Ok(Frame {
         name,
         least,
         most: least + other + SPARE_BYTES,
     })
+}
+
+/// Takes away each function that no remaining one calls. Any that are left recurse.
+pub(super) fn may_recurse(functions: &[Lowered]) -> bool {
+    let mut left = HashMap::<usize, &Lowered>::from_iter(functions.iter().map(|f| (f.index, f)));
+    let mut callers = HashMap::<usize, usize>::new();
+    for callee in functions.iter().flat_map(Lowered::callees).flatten() {
+        *callers.entry(callee).or_default() += 1;
+    }
+    let mut uncalled = Vec::from_iter(left.keys().copied().filter(|f| !callers.contains_key(f)));
+    while let Some(index) = uncalled.pop() {
+        for callee in left
+            .remove(&index)
+            .into_iter()
+            .flat_map(Lowered::callees)
+            .flatten()
+        {
+            let count = callers.entry(callee).or_default();
+            *count -= 1;
+            uncalled.extend((*count == 0).then_some(callee));
+        }
+    }
+    !left.is_empty()
 }
 
 /// The local variables whose address is used as a value, and those that may become registers.

@@ -35,6 +35,7 @@ pub(super) fn link(context: Context, functions: Vec<Lowered>, line: u32) -> Resu
         return Err(Error::unsupported(line, feature));
     }
     program.register_counts = counts;
+    program.may_recurse = super::frames::may_recurse(&functions);
 
     for function in &functions {
         append(&mut program, function);

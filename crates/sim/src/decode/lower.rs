@@ -318,7 +318,14 @@ impl<'a> Lowering<'a, '_> {
         let name = names::of_function(&self.function.name);
         Ok(Lowered {
             index,
-            frame: frames::estimate(name, &self.steps, &graph, &allocation, self.context)?,
+            frame: frames::estimate(
+                name,
+                self.function.is_kernel,
+                &self.steps,
+                &graph,
+                &allocation,
+                self.context,
+            )?,
             steps: self.steps,
             tables: self.tables,
             allocation,

@@ -1,7 +1,7 @@
 //! Holds a thread to the stack that it would have on a GPU.
 //!
-//! The driver sizes a stack itself where it can see how deep it gets. So only a thread that has
-//! recursed, or used `alloca`, can run out.
+//! The driver sizes a stack itself where it can see how deep it gets. So only a thread of a
+//! kernel that can recurse, or one that has used `alloca`, can run out.
 
 use super::faults::{Cause, Complaint};
 use super::turn::Turn;
@@ -16,10 +16,10 @@ const SMALLER: &str = "keep large arrays in a buffer, with a part for each threa
 /// What the calls that a thread is in take of its stack.
 struct Need<'a> {
     calls: u64,
-    /// Only the functions that are there more than once, which the driver cannot have allowed for.
+    /// 0 where the driver sizes the stack.
     least: u64,
     most: u64,
-    /// The one of those that takes the most.
+    /// The function that takes the most, if the driver does not size the stack.
     heaviest: Option<&'a Frame>,
 }
 
@@ -60,13 +60,15 @@ impl<'a> Turn<'_, 'a, '_> {
         functions.sort_unstable();
         let all = functions.chunk_by(usize::eq);
         let all = all.map(|same| (&program.frames[same[0]].1, same.len() as u64));
-        let repeated = all.clone().filter(|(_, calls)| *calls > 1);
+        // A recursion through a pointer shows only once it has happened.
+        let is_unbounded = program.may_recurse || all.clone().any(|(_, calls)| calls > 1);
+        let limited = all.clone().filter(|_| is_unbounded);
         let least = |(frame, calls): (&Frame, u64)| frame.least * calls;
         Need {
             calls: functions.len() as u64 - 1,
-            least: repeated.clone().map(least).sum(),
+            least: limited.clone().map(least).sum(),
             most: all.map(|(frame, calls)| frame.most * calls).sum(),
-            heaviest: repeated
+            heaviest: limited
                 .max_by_key(|one| least(*one))
                 .map(|(frame, _)| frame),
         }

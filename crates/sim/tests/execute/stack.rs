@@ -72,7 +72,9 @@ fn only_registers_that_must_be_kept_count() {
 
 #[test]
 fn the_driver_sizes_a_stack_that_does_not_recurse() {
-    recursion(0, &array(100_000), "").clean();
+    let called = format!(".func big() {{ .reg .u64 %a; {} ret; }}", array(100_000));
+    kernel("call big;").prelude(&called).clean();
+    assert_eq!(severity(recursion(0, &array(100_000), "")), Severity::Error);
     kernel(".local .b8 own[100000]; mov.u64 %rd1, own;").clean();
 }
 

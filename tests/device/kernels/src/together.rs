@@ -19,6 +19,7 @@ pub fn warp_operations(values: View1<u64>, mut out: View2Mut<u64>) {
     out[(8, t)] = warp::any(lane == 7) as u64 + 2 * warp::all(lane != 7) as u64;
     warp::sync();
     out[(9, t)] = out[(5, t - lane + last - lane)];
+    out[(10, t)] = warp::sum(warp::scan([1, value]))[1];
 }
 
 /// Each lane takes the number of lane `from`, and of its partner across `mask`.
