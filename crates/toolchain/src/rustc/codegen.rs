@@ -121,9 +121,9 @@ impl Codegen<'_> {
         })?;
         let for_debuggers = ["$L__tmp", "$L__func_", "\t.section\t.debug_"];
         let is_code = |line: &&str| !for_debuggers.iter().any(|start| line.starts_with(start));
-        Ok(with_standard_calls(chains.expand(&String::from_iter(
+        Ok(chains.expand(&String::from_iter(
             ptx.split_inclusive('\n').filter(is_code),
-        ))))
+        )))
     }
 
     /// Runs one of LLVM's tools, and returns what it prints.
@@ -148,28 +148,4 @@ impl Codegen<'_> {
             output.status
         )))
     }
-}
-
-/// Takes the address of every function that has parameters, so that the driver calls it in the standard way.
-///
-/// Otherwise ptxas may pass an argument in a register that a whole warp shares. If the warp has split
-/// at an `if`, a function that the other lanes call can overwrite it.
-fn with_standard_calls(ptx: String) -> String {
-    let heads = ptx
-        .lines()
-        .filter(|line| line.starts_with('.') && line.contains(".func "));
-    let names = Vec::from_iter(heads.filter_map(|head| head.strip_suffix('(')?.rsplit(' ').next()));
-    if names.is_empty() {
-        return ptx;
-    }
-    let (count, names) = (names.len(), names.join(", "));
-    format!("{ptx}.visible .global .align 8 .u64 $functions[{count}] = {{{names}}};\n")
-}
-
-#[test]
-fn each_function_with_parameters_has_its_address_taken() {
-    let ptx = ".func first\n(\n.extern .func free\n(\n.func first(\n.func none()\n\
-               .visible .func  (.param .b32 result) second(\n.visible .entry kernel(\n";
-    let added = with_standard_calls(ptx.into()).replace(ptx, "");
-    assert!(added.ends_with("[2] = {first, second};\n"), "{added}");
 }

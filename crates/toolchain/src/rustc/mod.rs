@@ -21,7 +21,7 @@ const FILES: Files = include!(concat!(env!("OUT_DIR"), "/stock.rs"));
 const SHARED: [&str; 2] = ["backend/arguments.rs", "sysroot/lib.rs"];
 
 /// Raise this when rustc/ makes other PTX from the same sources.
-const REVISION: &str = "3";
+const REVISION: &str = "4";
 
 /// Covers our part of this compiler, and not Rust's version: PTX stays fresh for a user of another.
 pub fn hash() -> &'static str {

@@ -85,6 +85,10 @@ impl Batch {
                 device.launch_untyped(&format!("run_{seed}"), Shape::new(1, ROWS), &arguments);
             if let Err(error) = launched.and_then(|_| out.check(&expected)) {
                 differences.push(format!("program {seed}: {error}"));
+                // A GPU runs nothing more after a fault.
+                if device.output::<u64>(1).is_err() {
+                    return Err(differences.join("\n").into());
+                }
             }
             count += 1;
         }
