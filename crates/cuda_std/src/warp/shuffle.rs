@@ -101,8 +101,8 @@ values! {
 impl<T: WarpShuffleValue + Copy, const N: usize> WarpShuffleValue for [T; N] {
     #[inline(always)]
     fn map_words(mut self, mut change: impl FnMut(u32) -> u32) -> Self {
-        for i in 0..N {
-            self[i] = self[i].map_words(&mut change);
+        for element in &mut self {
+            *element = element.map_words(&mut change);
         }
         self
     }

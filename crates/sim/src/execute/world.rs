@@ -246,10 +246,10 @@ impl<'a> World<'a> {
 
     /// The user's calls that lead to the last of `frames`, inlined or not, and then its own place.
     pub fn source_path(&self, frames: &[u32]) -> Vec<&Location> {
-        let sites = frames.iter().map(|&pc| &self.program.sites[pc as usize]);
+        let mut sites = frames.iter().map(|&pc| &self.program.sites[pc as usize]);
         let mut shown = Vec::from_iter(sites.clone().filter(|site| site.in_user_code));
         if shown.is_empty() {
-            shown.extend(sites.last());
+            shown.extend(sites.next_back());
         }
         (shown.into_iter())
             .flat_map(|site| site.inlined_at.iter().chain([&site.location]))
