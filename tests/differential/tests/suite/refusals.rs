@@ -152,19 +152,18 @@ fn formatting_stays_small() {
 
 #[test]
 #[ignore = "needs the kernel toolchain"]
-fn loops_that_libnvvm_cannot_unroll_still_compile() {
+fn libnvvm_unrolls_nested_loops_within_its_budget() {
     let inner = "fn inner(items: &mut [u16], i: usize) { for _ in items.len() / 2..=items.len() - 2 { \
                  if let [x, y, ..] = &mut items[i..] { *x = x.wrapping_sub(*y); } } }";
     let nest = "#[inline(never)] unsafe fn nest<const BITS: u32>(out: *mut usize) { \
                 let mut cells = *out.cast::<[u16; 24]>(); let items = &mut cells[..(*out).clamp(3, 23)]; \
                 for i in (0..items.len() - 1).rev() { inner(items, i); } \
                 *out = items.iter().fold(0, |all: usize, x| all.rotate_left(BITS) ^ *x as usize); }";
-    // One nest takes about the whole budget, so a fast machine needs many to run over it.
+    // libnvvm has taken half a minute over one such nest.
     let body: String = (1..=12)
         .map(|bits| format!("nest::<{bits}>(out);"))
         .collect();
-    // The second is what the warning advises.
-    for (inline, warns) in [("always", true), ("never", false)] {
+    for inline in ["always", "never"] {
         let compiled = build_with(
             Compiler::RustCuda,
             &source(&format!("#[inline({inline})] {inner} {nest}"), &body),
@@ -172,7 +171,7 @@ fn loops_that_libnvvm_cannot_unroll_still_compile() {
         .unwrap();
         assert!(compiled.ptx.contains(".entry k("));
         let warnings = compiled.warnings;
-        assert_eq!(warnings.contains("loops unrolled"), warns, "{warnings}");
+        assert!(!warnings.contains("loops unrolled"), "{warnings}");
     }
 }
 
