@@ -1,6 +1,6 @@
 //! Findings about the mask of a shuffle, a vote or a warp barrier. PTX leaves all of these undefined.
 
-use super::faults::{Cause, Complaint, Culprit};
+use super::faults::{Cause, Complaint};
 use super::turn::Turn;
 use super::warp::Strand;
 use crate::Kind;
@@ -42,11 +42,7 @@ impl Turn<'_, '_, '_> {
         let mut all = Vec::from_iter(parts.iter().map(|part| {
             let mut frames = Vec::new();
             self.warp.callers(part.meeting, &mut frames);
-            let culprit = Culprit {
-                block: self.block.number,
-                thread: self.warp.number * WARP as u32 + part.lanes.trailing_zeros(),
-                pc: world.user_pc(part.pc, &frames),
-            };
+            let culprit = (self.worker).first_of(*part, self.warp, self.block.number, &frames);
             frames.push(part.pc);
             (culprit, frames)
         }));

@@ -29,11 +29,7 @@ impl<'a> Worker<'a, '_> {
         for warp in each_lane(warps).map(|warp| &block.warps[warp]) {
             for &strand in list(warp) {
                 warp.callers(strand.meeting, &mut callers);
-                let culprit = Culprit {
-                    block: block.state.number,
-                    thread: warp.number * WARP as u32 + strand.lanes.trailing_zeros(),
-                    pc: self.world.user_pc(strand.pc, &callers),
-                };
+                let culprit = self.first_of(strand, warp, block.state.number, &callers);
                 let location = &self.world.program.sites[culprit.pc as usize].location;
                 all.push(Waiter {
                     culprit,
@@ -44,6 +40,15 @@ impl<'a> Worker<'a, '_> {
         }
         all.sort_by_key(|waiter| waiter.culprit.thread);
         all
+    }
+
+    /// A strand's lowest thread, at its place in the user's code.
+    pub fn first_of(&self, strand: Strand, warp: &Warp, block: u64, callers: &[u32]) -> Culprit {
+        Culprit {
+            block,
+            thread: warp.number * WARP as u32 + strand.lanes.trailing_zeros(),
+            pc: self.world.user_pc(strand.pc, callers),
+        }
     }
 
     /// A second label, for a thread of the same block.

@@ -158,9 +158,10 @@ impl Job<'_> {
     /// After an upgrade, rustc would take the place of rust-cuda without a word.
     fn note_on_outdated_toolchain(&self) -> Result<String> {
         let home = Home::find()?;
-        let by_default = Compiler::named()?.is_none() && !home.toolchain().is_dir();
-        let note = home::other_versions(&home.0).filter(|_| by_default);
-        Ok(note.map_or(String::new(), |note| {
+        if Compiler::named()?.is_some() || home.toolchain().is_dir() {
+            return Ok(String::new());
+        }
+        Ok(home::other_versions(&home.0).map_or(String::new(), |note| {
             format!("\nwarning: rustc compiled these kernels: {note}\nhelp: run `warplab setup`")
         }))
     }
