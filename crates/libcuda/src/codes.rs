@@ -32,7 +32,7 @@ codes! {
     INVALID_DEVICE = 101: "there is no such device",
     INVALID_IMAGE = 200: "the module is in no known format",
     INVALID_CONTEXT = 201: "no valid context is current",
-    UNSUPPORTED_LIMIT = 215: "there is no such limit",
+    UNSUPPORTED_LIMIT = 215: "this card lacks that limit",
     INVALID_PTX = 218: "the PTX is not valid",
     FILE_NOT_FOUND = 301: "the file cannot be read",
     INVALID_HANDLE = 400: "the handle is not valid",

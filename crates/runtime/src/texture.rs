@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use warplab_device::{self as device, Texel};
-use warplab_sim::{Channel, Sampling, Storage, TexelFormat, Texels};
+use warplab_sim::{AddressMode, Channel, Sampling, Storage, TexelFormat, Texels};
 
 use crate::allocation::{Allocation, Object, Window};
 use crate::arguments::{Argument, PassedAs, Slot, Untyped};
@@ -151,14 +151,14 @@ impl<T> Texture<T> {
     fn new(window: &Window, texels: &Texels, mut sampling: Sampling) -> Result<Self> {
         let (allocation, channel) = (&window.allocation, texels.format.channel);
         (allocation.context).noted(sampling.check(texels).map_err(Error::from))?;
-        // A driver takes the bits of the sample, so an integer travels in a float.
-        sampling.border = sampling.border.map(|value| match channel {
-            Channel::F16 | Channel::F32 => value,
-            Channel::U8 | Channel::U16 if !sampling.reads_integers => value.clamp(0.0, 1.0),
-            Channel::S8 | Channel::S16 if !sampling.reads_integers => value.clamp(-1.0, 1.0),
-            Channel::U8 | Channel::U16 | Channel::U32 => f32::from_bits(value as u32),
-            _ => f32::from_bits(value as i32 as u32),
-        });
+        if !channel.gives_floats(sampling.reads_integers) {
+            // A driver takes the bits of the sample, so an integer travels in a float.
+            let (least, greatest) = channel.range();
+            let bits = |value: f32| f32::from_bits((value as i64).clamp(least, greatest) as u32);
+            sampling.border = sampling.border.map(bits);
+        }
+        // A line is sampled as an image of one row, which must have no border above it.
+        sampling.address_modes[texels.extents.len()..].fill(AddressMode::Clamp);
         Ok(Self {
             window: window.clone(),
             object: Object::new(allocation, texels, Some(sampling))?,

@@ -106,7 +106,7 @@ impl Machine {
 
     /// Gives the handle of a new texture object. An array is an ordinary allocation here.
     pub fn create_texture(&mut self, texels: Texels, sampling: Sampling) -> Result<u64, Error> {
-        sampling.check(&texels)?;
+        texels.check()?;
         self.create_object(texels, Some(sampling))
     }
 
@@ -123,7 +123,8 @@ impl Machine {
     }
 
     fn create_object(&mut self, texels: Texels, sampling: Option<Sampling>) -> Result<u64, Error> {
-        self.memory.locate(texels.address, texels.bytes())?;
+        // A driver lets the texels run past their allocation. A read there is a finding.
+        self.memory.locate(texels.address, 1)?;
         Ok(self.memory.textures.add(Object { texels, sampling }))
     }
 

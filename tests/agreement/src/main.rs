@@ -45,7 +45,7 @@ enum Task {
     Run { name: String },
     /// Writes every case's PTX into a folder.
     Ptx { to: PathBuf },
-    /// Runs some cases on the GPU, for `record`.
+    /// Runs some cases on the GPU, in the order given, for `record`.
     #[command(hide = true)]
     Work { kept: PathBuf, names: Vec<String> },
 }
@@ -64,7 +64,6 @@ fn run(Arguments { repository, task }: Arguments) -> Result<()> {
     let mut cases = forms::cases();
     cases.extend(tensor::cases());
     cases.extend(pipeline::cases());
-    cases.extend(pipeline::unrecorded_cases());
     cases.extend(textures::cases());
     cases.extend(kernels::cases(&repository)?);
     match task {
@@ -86,11 +85,7 @@ fn run(Arguments { repository, task }: Arguments) -> Result<()> {
             tally.cases(&cases, &kept);
             tally.conclude()
         }
-        Task::Run { name } => {
-            let case = cases.iter().find(|case| case.name == name);
-            let case = case.ok_or_else(|| format!("no case is called `{name}`"))?;
-            case.run(&options(Sim, true)).map(drop)
-        }
+        Task::Run { name } => named(&cases, &name)?.run(&options(Sim, true)).map(drop),
         Task::Ptx { to } => {
             fs::create_dir_all(&to)?;
             cases
@@ -100,7 +95,8 @@ fn run(Arguments { repository, task }: Arguments) -> Result<()> {
         Task::Work { kept, names } => {
             // While one handle is open, the driver need not start again for each case.
             let _gpu = Device::with_options(Ptx::embedded(&[], &[]), &options(Gpu, false))?;
-            for case in cases.iter().filter(|case| names.contains(&case.name)) {
+            for name in &names {
+                let case = named(&cases, name)?;
                 let observed = case
                     .run(&options(Gpu, false))
                     .map_err(|error| format!("{}: {error}", case.name))?;
@@ -117,6 +113,11 @@ fn run(Arguments { repository, task }: Arguments) -> Result<()> {
             Ok(())
         }
     }
+}
+
+fn named<'a>(cases: &'a [Case], name: &str) -> Result<&'a Case> {
+    let case = cases.iter().find(|case| case.name == name);
+    Ok(case.ok_or_else(|| format!("no case is called `{name}`"))?)
 }
 
 fn record(mut cases: Vec<Case>, only: &Selection, repository: &Path, kept: &Path) -> Result<()> {

@@ -22,7 +22,6 @@ static RECORDING: LazyLock<Recording> =
 static FORMS: LazyLock<Vec<Case>> = LazyLock::new(forms::cases);
 static TENSOR_FORMS: LazyLock<Vec<Case>> = LazyLock::new(tensor::cases);
 static PIPELINES: LazyLock<Vec<Case>> = LazyLock::new(pipeline::cases);
-static UNRECORDED: LazyLock<Vec<Case>> = LazyLock::new(pipeline::unrecorded_cases);
 static TEXTURES: LazyLock<Vec<Case>> = LazyLock::new(textures::cases);
 static KERNELS: LazyLock<Vec<Case>> = LazyLock::new(|| kernels::cases(repository()).unwrap());
 
@@ -72,38 +71,13 @@ fn pipelines_agree_and_raise_no_false_alarm() {
 }
 
 #[test]
-#[ignore = "no GPU has recorded these: run `warplab-agreement record` on one"]
-fn sends_and_the_scope_of_a_cluster_are_as_recorded_on_a_gpu() {
-    assert_agree(&*UNRECORDED, &options(Sim, true));
-}
-
-#[test]
-#[ignore = "no GPU has recorded these: run `warplab-agreement record --only tex.` on one"]
-fn textures_are_as_recorded_on_a_gpu() {
+fn textures_agree_and_raise_no_false_alarm() {
     assert_agree(&*TEXTURES, &options(Sim, true));
-}
-
-/// A recording of a racy kernel would be worthless.
-#[test]
-fn unrecorded_cases_raise_no_alarm_and_give_one_result_under_any_schedule() {
-    for case in UNRECORDED.iter().chain(&*TEXTURES) {
-        let unchecked = case.run(&options(Sim, false)).unwrap().output;
-        assert!(unchecked.iter().any(|byte| *byte != 0), "{}", case.name);
-        for seed in 0..=2 {
-            let mut options = options(Sim, true);
-            options.sim.seed = seed;
-            assert!(
-                case.run(&options).unwrap().output == unchecked,
-                "{}",
-                case.name
-            );
-        }
-    }
 }
 
 #[test]
 fn a_send_reaches_the_next_block_of_its_cluster() {
-    let case = case_with(&UNRECORDED, "send.bulk.max.s32").0;
+    let case = case_with(&PIPELINES, "send.bulk.max.s32").0;
     let Argument::Input(input) = &case.arguments[0] else {
         panic!("the input comes first");
     };
@@ -128,13 +102,15 @@ fn a_send_reaches_the_next_block_of_its_cluster() {
 }
 
 #[test]
-fn bulk_bytes_are_those_that_ncu_counts() {
+fn bulk_bytes_and_the_operations_of_wgmma_are_those_that_ncu_counts() {
     for row in include_str!("../src/pipeline/ncu.tsv").lines().skip(1) {
         let name = row.split('\t').next().unwrap();
-        let observed = case_with(&PIPELINES, name).0.run(&options(Sim, true));
-        let counters = observed.unwrap().counters.unwrap();
+        let mut cases = PIPELINES.iter().chain(&*TENSOR_FORMS);
+        let case = cases.find(|case| case.name == name).unwrap();
+        let counters = case.run(&options(Sim, true)).unwrap().counters.unwrap();
         let (loaded, stored) = (counters.bulk_load_bytes, counters.bulk_store_bytes);
-        assert_eq!(format!("{name}\t{loaded}\t{stored}"), row);
+        let operations = counters.tensor_ops;
+        assert_eq!(format!("{name}\t{loaded}\t{stored}\t{operations}"), row);
     }
 }
 
@@ -225,7 +201,6 @@ fn the_recording_has_every_form_and_kernel_and_nothing_else() {
     let recorded: BTreeSet<&str> = RECORDING
         .names()
         .filter(|name| !name.starts_with(ours::PREFIX))
-        .filter(|name| UNRECORDED.iter().all(|case| case.name != *name))
         .collect();
     for form in instruction_forms() {
         let suffix = if form.results.len() == 2 { "(p|q)" } else { "" };
@@ -257,6 +232,7 @@ fn the_recording_has_every_form_and_kernel_and_nothing_else() {
         .iter()
         .chain(&*TENSOR_FORMS)
         .chain(&*PIPELINES)
+        .chain(&*TEXTURES)
         .chain(&*KERNELS);
     let probes = cases.flat_map(|case| &case.probes);
     assert_eq!(probes.count(), recorded.len());

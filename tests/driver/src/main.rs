@@ -195,6 +195,8 @@ fn modules(module: u64) {
     show!(cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut number, add, 256, 40000) => number);
     show!(cuOccupancyMaxPotentialBlockSize(&mut size, &mut number, add, 0, 0, 0) => number);
     show!(cuOccupancyAvailableDynamicSMemPerBlock(&mut size, add, 8, 256) => size);
+    show!(cuOccupancyAvailableDynamicSMemPerBlock(&mut size, add, 7, 256) => size);
+    show!(cuOccupancyAvailableDynamicSMemPerBlock(&mut size, add, 1, 256) => size);
 
     let (ptx, mut linker) = (CString::new(PTX).unwrap(), 0_u64);
     show!(cuLinkCreate_v2(0, 0, 0, &mut linker));

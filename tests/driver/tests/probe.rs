@@ -14,20 +14,10 @@ fn on_the_simulator() -> String {
     printed
 }
 
-/// The snapshot is the simulator's own output, and no GPU's.
+/// To record them again, run `cargo run -p warplab-probe > tests/driver/gpu.txt` on an H100 or an H200.
 #[test]
-fn the_simulators_answers_stay_as_they_are() {
-    insta::assert_snapshot!("simulator", on_the_simulator());
-}
-
-#[test]
-#[ignore = "there is no record yet: on an H100, run `cargo run -p warplab-probe > tests/driver/gpu.txt`"]
-fn they_are_those_recorded_on_a_gpu() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/gpu.txt");
-    let (recorded, ours) = (
-        std::fs::read_to_string(path).expect(path),
-        on_the_simulator(),
-    );
+fn its_answers_are_those_of_nvidias_driver() {
+    let (recorded, ours) = (include_str!("../gpu.txt"), on_the_simulator());
     let pairs = recorded.lines().zip(ours.lines());
     let differences = pairs.filter(|(gpu, sim)| gpu != sim);
     let differences = Vec::from_iter(differences.map(|(gpu, sim)| format!("gpu {gpu}\nsim {sim}")));

@@ -210,13 +210,13 @@ impl Call<'_> {
 
     pub fn context_limit(&mut self, out: u64, limit: u32) -> Result {
         let context = &self.driver.contexts[self.context()?];
-        let first = LIMITS.get(limit as usize).ok_or(codes::UNSUPPORTED_LIMIT)?;
+        let first = LIMITS.get(limit as usize).ok_or_else(no_such_limit)?;
         self.put(out, *context.limits.get(&limit).unwrap_or(first))
     }
 
     pub fn context_set_limit(&mut self, limit: u32, value: u64) -> Result {
         let context = self.context()?;
-        LIMITS.get(limit as usize).ok_or(codes::UNSUPPORTED_LIMIT)?;
+        LIMITS.get(limit as usize).ok_or_else(no_such_limit)?;
         for (which, noun, own) in [
             (STACK_LIMIT, "stack", limits::GPU_STACK_BYTES),
             (HEAP_LIMIT, "heap", limits::HEAP_BYTES),
@@ -248,4 +248,8 @@ impl Call<'_> {
         self.driver.contexts[context].preferences[which as usize] = value;
         Ok(())
     }
+}
+
+fn no_such_limit() -> Failure {
+    Failure::invalid("there is no such limit")
 }

@@ -187,10 +187,6 @@ impl Call<'_> {
             (0..3).all(fits),
             "the copy reaches past the edge of its array",
         )?;
-        require(
-            (corner[0] | extents[0]).is_multiple_of(texels.format.bytes()),
-            "the copy starts or ends within a texel of its array",
-        )?;
         let pitches = [texels.pitch, texels.pitch * whole[1]];
         let offset = corner[0] + corner[1] * pitches[0] + corner[2] * pitches[1];
         Ok((texels.address + offset, pitches))

@@ -77,7 +77,8 @@ impl Call<'_> {
         require(fit, "so many blocks cannot be resident")?;
         let function = &self.driver.functions[function];
         let share = (limits::SHARED_BYTES + limits::RESERVED_SHARED_BYTES) / blocks as u64;
-        let taken = limits::RESERVED_SHARED_BYTES + function.signature.static_shared_bytes;
+        // NVIDIA's driver does not take off each block's reserved bytes here.
+        let taken = function.signature.static_shared_bytes;
         let left = (share - share % SHARED_UNIT).saturating_sub(taken);
         self.put(out, left.min(function.max_dynamic_shared_bytes))
     }

@@ -66,6 +66,7 @@ impl Call<'_> {
         require(flags as u32 == 0, "a resource's flags must be 0")?;
         let (storage, format) = match kind as u32 {
             0 => {
+                require(address != 0, "a resource's array is null")?;
                 let texels = &self.driver.arrays.get(address)?.texels;
                 return Ok((texels.clone(), texels.address));
             }
@@ -126,6 +127,10 @@ impl Call<'_> {
             false => mode,
         };
         let asked = &[x, y, z][..texels.extents.len()];
+        if texels.extents.len() == 1 && y == AddressMode::Border && filter == Filter::Linear {
+            let note = "a texture of one dimension blends every sample with its border: set addressMode[1] to clamp";
+            self.session.note(note.to_owned());
+        }
         if texels.storage != Storage::Linear
             && !is_normalized
             && asked.contains(&AddressMode::Mirror)

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use warplab_driver::{self as driver, Attribute, Kernel, KernelAttribute};
 
-use warplab_sim::{AddressMode, Filter, Sampling, Storage, TensorMap, Texels};
+use warplab_sim::{Filter, Sampling, Storage, TensorMap, Texels};
 
 use super::interface::{Backend, Call, Mark, Queue, Ran, check_variable_size};
 use crate::error::{Error, Result};
@@ -202,11 +202,7 @@ impl Backend for Gpu {
 
     fn create_object(&self, texels: &Texels, sampling: Option<Sampling>) -> Result<u64> {
         let sampler = sampling.map(|sampling| driver::Sampler {
-            // ptxas samples a line as an image of one row, which must have no border above it.
-            address_modes: [0, 1, 2].map(|axis| match axis < texels.extents.len() {
-                true => sampling.address_modes[axis] as u32,
-                false => AddressMode::Clamp as u32,
-            }),
+            address_modes: sampling.address_modes.map(|mode| mode as u32),
             is_linear: sampling.filter == Filter::Linear,
             is_normalized: sampling.is_normalized,
             reads_integers: !texels.format.channel.gives_floats(sampling.reads_integers),

@@ -43,22 +43,54 @@ impl Channel {
         }
     }
 
-    /// The register that a kernel gets for these bytes. A small integer becomes a float from 0 to 1,
-    /// or from -1 to 1 if it is signed, unless the texture `reads_integers`.
-    pub(crate) fn read(self, bytes: &[u8], reads_integers: bool) -> u32 {
-        let bits = (bytes.iter().rev()).fold(0, |bits, &byte| bits << 8 | u32::from(byte));
-        let (integer, largest) = match self {
-            Self::U32 | Self::S32 | Self::F32 => return bits,
-            Self::F16 => return f16::from_bits(bits as u16).to_f32().to_bits(),
-            Self::U8 => (bits as i32, 255.0),
-            Self::U16 => (bits as i32, 65_535.0),
-            Self::S8 => ((bits as i8).into(), 127.0),
-            Self::S16 => ((bits as i16).into(), 32_767.0),
-        };
-        match reads_integers {
-            true => integer as u32,
-            false => f32::max(integer as f32 / largest, -1.0).to_bits(),
+    fn is_signed(self) -> bool {
+        matches!(self, Self::S8 | Self::S16 | Self::S32)
+    }
+
+    /// The least and the greatest integer that it holds.
+    pub fn range(self) -> (i64, i64) {
+        let count = 1 << (8 * self.bytes());
+        let least = if self.is_signed() { -count / 2 } else { 0 };
+        (least, least + count - 1)
+    }
+
+    /// The integer in the low bytes of `bits`.
+    pub(super) fn integer(self, bits: u32) -> i64 {
+        let (least, greatest) = self.range();
+        least + ((i64::from(bits) - least) & (greatest - least))
+    }
+
+    /// From 0 to 1, or from -1 to 1 if it is signed.
+    pub(super) fn as_fraction(self, integer: i64) -> f32 {
+        f32::max(integer as f32 / self.range().1 as f32, -1.0)
+    }
+
+    /// The register that a point filter gives for a channel with these bits.
+    pub(crate) fn read(self, bits: u32, reads_integers: bool) -> u32 {
+        match self {
+            Self::F32 => bits,
+            Self::F16 => f16::from_bits(bits as u16).to_f32().to_bits(),
+            _ if self.gives_floats(reads_integers) => {
+                self.as_fraction(self.integer(bits)).to_bits()
+            }
+            _ => self.integer(bits) as u32,
         }
+    }
+
+    /// The bits of the channel that stands for a border's colour, which is given as a register.
+    pub(crate) fn of_border(self, colour: f32, reads_integers: bool) -> u32 {
+        if self == Self::F32 || !self.gives_floats(reads_integers) {
+            return colour.to_bits();
+        } else if self == Self::F16 {
+            // It is rounded toward zero.
+            let nearest = f16::from_f32(colour);
+            return u32::from(nearest.to_bits()) - u32::from(nearest.to_f32().abs() > colour.abs());
+        }
+        // It is cut to four more bits than the channel has, and then rounded with ties toward zero.
+        let (least, greatest) = self.range();
+        let steps = 16 * (greatest + 1);
+        let cut = (colour.clamp(least.max(-1) as f32, 1.0) * steps as f32) as i64;
+        (cut.signum() * ((cut.abs() * greatest + steps / 2 - 1) / steps)) as u32
     }
 }
 

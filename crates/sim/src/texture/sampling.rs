@@ -5,6 +5,8 @@ use crate::error::{Error, Result};
 
 /// The steps between two texels that a linear filter tells apart: its weights have 8 bits.
 const STEPS: i64 = 256;
+/// From here on, every `f32` is even and outside every texture. So they all give the same sample.
+const FAR: f64 = (1 << 26) as f64;
 
 /// The order is that of the driver's `CUfilter_mode`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,8 +63,8 @@ pub struct Sampling {
     pub is_normalized: bool,
     /// Whether integers of 8 and 16 bits are read as they are, and not as floats up to 1.
     pub reads_integers: bool,
-    /// The channels past the edge, for [`AddressMode::Border`]. A [`Machine`](crate::Machine) gives
-    /// their bits as they are, and the runtime first converts them to the type of a sample.
+    /// The channels past the edge, for [`AddressMode::Border`]. Where a sample is an integer, a
+    /// [`Machine`](crate::Machine) takes their bits, and the runtime takes their values.
     pub border: [f32; 4],
 }
 
@@ -71,7 +73,10 @@ pub struct Sampling {
 pub(crate) struct Tap {
     /// None for the border.
     pub address: Option<u64>,
-    pub weight: f64,
+    /// In 256ths.
+    pub weight: u32,
+    /// Whether it lies in the second of two slices.
+    pub is_behind: bool,
 }
 
 impl Sampling {
@@ -104,17 +109,22 @@ impl Sampling {
         }
     }
 
-    /// Refuses a texture that these texels cannot make, and says why.
+    /// CUDA does not define the result of that.
+    pub(crate) fn blends_integers(&self, texels: &Texels) -> bool {
+        self.filter == Filter::Linear && !texels.format.channel.gives_floats(self.reads_integers)
+    }
+
+    /// Refuses a texture that would not do as it says, though a driver makes it.
     pub fn check(&self, texels: &Texels) -> Result<()> {
         texels.check()?;
         let modes = &self.address_modes[..texels.extents.len()];
         let problem = if texels.storage == Storage::Linear {
             return Ok(());
+        } else if texels.storage == Storage::Pitched && texels.row_bytes() > texels.pitch {
+            "a texture is wider than the rows under it: make it narrower"
         } else if !self.is_normalized && modes.iter().any(|mode| mode.repeats()) {
             "a texture can wrap or mirror only with normalised coordinates: normalise them, or clamp"
-        } else if self.filter == Filter::Linear
-            && !texels.format.channel.gives_floats(self.reads_integers)
-        {
+        } else if self.blends_integers(texels) {
             "a linear filter cannot give integers: use a point filter, or texels that are read as floats"
         } else {
             return Ok(());
@@ -122,41 +132,69 @@ impl Sampling {
         Err(Error::BadRequest(problem.into()))
     }
 
-    /// The texels of the sample at a point, less those with no weight.
-    pub(crate) fn taps(&self, texels: &Texels, point: &[f32]) -> impl Iterator<Item = Tap> {
-        // On each axis, the two neighbours and their weights.
-        let mut axes = [[(Some(0), STEPS), (None, 0)]; 3];
-        for (axis, &coordinate) in point.iter().enumerate() {
-            let extent = texels.extent(axis);
-            let place = f64::from(coordinate)
-                * if self.is_normalized {
-                    extent as f64
-                } else {
-                    1.0
-                };
-            let (first, part) = match self.filter {
-                Filter::Point => (place.floor() as i64, 0),
-                Filter::Linear => {
-                    // A texel's value holds at its centre, half a texel from its start.
-                    let steps = (place * STEPS as f64 + 0.5).floor() as i64;
-                    let steps = steps.saturating_sub(STEPS / 2);
-                    (steps.div_euclid(STEPS), steps.rem_euclid(STEPS))
-                }
-            };
-            let texel = |index: i64| self.address_modes[axis].texel(index, extent);
-            axes[axis] = [
-                (texel(first), STEPS - part),
-                (texel(first.saturating_add(1)), part),
-            ];
-        }
-        (0..1 << point.len()).filter_map(move |corner: usize| {
-            let [x, y, z] = [0, 1, 2].map(|axis| axes[axis][corner >> axis & 1]);
-            let weight = x.1 * y.1 * z.1;
-            (weight != 0).then(|| Tap {
-                address: address_of(texels, [x.0, y.0, z.0]),
-                weight: weight as f64 / STEPS.pow(3) as f64,
+    /// The texels of the sample at a point. An axis has only one if the point is at a texel's centre.
+    pub(crate) fn taps(&self, texels: &Texels, point: [f32; 3]) -> impl Iterator<Item = Tap> {
+        // A line is sampled as an image of one row, so a border above it shows.
+        let axes = [0, 1, 2].map(|axis| match axis < texels.extents.len().max(2) {
+            true => self.neighbours(texels, axis, point[axis]),
+            false => ([Some(0), None], 0),
+        });
+        let parts = axes.map(|(_, part)| part);
+        let corners = (0..8).map(|corner: usize| [0, 1, 2].map(|axis| corner >> axis & 1));
+        corners
+            .filter(move |sides| (0..3).all(|axis| sides[axis] == 0 || parts[axis] > 0))
+            .map(move |sides| Tap {
+                address: address_of(texels, [0, 1, 2].map(|axis| axes[axis].0[sides[axis]])),
+                weight: weight(parts, sides.map(|side| side == 1)) as u32,
+                is_behind: sides[2] == 1,
             })
-        })
+    }
+
+    /// The two texels around a coordinate, and the second one's share in 256ths.
+    fn neighbours(&self, texels: &Texels, axis: usize, coordinate: f32) -> ([Option<u64>; 2], i64) {
+        let (mode, extent) = (self.address_modes[axis], texels.extent(axis));
+        let mut place = f64::from(coordinate).clamp(-FAR, FAR);
+        if self.is_normalized {
+            let steps = f64::from(1 << normalized_bits(texels, axis));
+            place = (place * steps).floor() / steps * extent as f64;
+        }
+        let mut steps = match self.filter {
+            Filter::Point => place.floor() as i64 * STEPS,
+            // A texel's value holds at its centre, half a texel from its start.
+            Filter::Linear => (place * STEPS as f64 + 0.5).floor() as i64 - STEPS / 2,
+        };
+        if mode == AddressMode::Clamp {
+            steps = steps.clamp(0, (extent as i64 - 1) * STEPS);
+        }
+        let first = steps.div_euclid(STEPS);
+        let around = [first, first + 1].map(|index| mode.texel(index, extent));
+        (around, steps.rem_euclid(STEPS))
+    }
+}
+
+/// The bits after the point that a normalised coordinate keeps. A longer texture needs more.
+fn normalized_bits(texels: &Texels, axis: usize) -> u32 {
+    let longest = match axis {
+        2 => texels.extent(2),
+        _ => texels.extent(0).max(texels.extent(1)),
+    };
+    match longest {
+        ..=8192 if texels.extent(2) <= 2300 => 21,
+        ..=65_536 => 22,
+        _ => 23,
+    }
+}
+
+/// The weight of one corner. The whole is shared out along z, then x, then y, and rounded each time.
+fn weight([x, y, z]: [i64; 3], [is_right, is_lower, is_behind]: [bool; 3]) -> i64 {
+    let share = |whole: i64, part: i64, takes_it: bool| {
+        let rounded = (whole * part + STEPS / 2) / STEPS;
+        if takes_it { rounded } else { whole - rounded }
+    };
+    let column = share(share(STEPS, z, is_behind), x, is_right);
+    match is_right {
+        true => share(column, y, is_lower),
+        false => share(column, STEPS - y, !is_lower),
     }
 }
 
@@ -167,7 +205,8 @@ impl Tap {
             |axis: usize| AddressMode::Border.texel(indices[axis].into(), texels.extent(axis));
         Self {
             address: address_of(texels, [0, 1, 2].map(inside)),
-            weight: 1.0,
+            weight: STEPS as u32,
+            is_behind: false,
         }
     }
 }

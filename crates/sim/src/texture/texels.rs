@@ -113,12 +113,12 @@ impl Texels {
                 Self::ALIGNMENT
             ));
         }
-        let has_room = (self.row_bytes()..=Self::MAX_PITCH).contains(&self.pitch);
-        let is_right = has_room && self.pitch.is_multiple_of(Self::PITCH_ALIGNMENT);
+        let is_right =
+            self.pitch <= Self::MAX_PITCH && self.pitch.is_multiple_of(Self::PITCH_ALIGNMENT);
         (self.storage == Storage::Pitched && !is_right).then(|| {
             format!(
                 "has rows of {} that start {} bytes apart. That distance must be a multiple of {}, \
-                 from the row's own bytes up to {}: pad the rows, or use a CUDA array",
+                 up to {}: pad the rows, or use a CUDA array",
                 counted(self.row_bytes(), "byte"),
                 amount(self.pitch),
                 Self::PITCH_ALIGNMENT,

@@ -15,12 +15,7 @@ pub fn cases() -> Vec<Case> {
     cases.extend(tiles::cases());
     cases.extend(kernels::cases());
     cases.extend(clusters::cases());
-    cases
-}
-
-/// The cases that no GPU has recorded yet. Once one has, they belong in [`cases`].
-pub fn unrecorded_cases() -> Vec<Case> {
-    let mut cases = sends::cases();
+    cases.extend(sends::cases());
     cases.extend(scopes::cases());
     cases
 }

@@ -15,6 +15,7 @@ pub enum Mistake {
     /// The instruction has so many coordinates.
     Dimensions(usize),
     NeedsIndex,
+    BlendsIntegers,
     Type {
         wants_floats: bool,
     },
@@ -91,6 +92,11 @@ fn misused(turn: &Turn, object: &Object, title: &str, mistake: Mistake) -> Diagn
             "gives a float as its coordinate",
         )
         .help("read it by index, with `tex1Dfetch`, or copy it to a CUDA array"),
+        Mistake::BlendsIntegers => mismatch(
+            format!("a thread samples {title}, which has a linear filter and gives integers"),
+            "blends integers, whose result CUDA does not define",
+        )
+        .help("use a point filter, or texels that are read as floats"),
         Mistake::Type { wants_floats } => {
             let [wanted, given] = match wants_floats {
                 true => ["floats", "integers"],

@@ -6,7 +6,7 @@ use crate::execute::diagnose::texture::{Mistake, report};
 use crate::execute::state::Turn;
 use crate::program::{AccessForm, Op, SurfaceEdge, TextureOperation};
 use crate::registers::{Class, Lanes, Mask, WARP, each_lane, mask_of};
-use crate::texture::{Channel, Filter, Sampling, Storage, Tap, Texels};
+use crate::texture::{Channel, Filter, Sampling, Storage, Tap, Term, Texels, blend};
 use crate::undefined::{Slot, Undefined};
 
 pub fn run(turn: &mut Turn, op: &Op, operation: TextureOperation, mut mask: Mask) {
@@ -35,7 +35,7 @@ pub fn run(turn: &mut Turn, op: &Op, operation: TextureOperation, mut mask: Mask
                 if by_index {
                     (sampling.filter, sampling.border) = (Filter::Point, [0.0; 4]);
                 }
-                let taps = taps(turn, texels, &sampling, (by_index, dimensions), lanes);
+                let taps = taps(turn, texels, &sampling, by_index, lanes);
                 sample(turn, op, texels, &sampling, &taps);
             }
             TextureOperation::Locate {
@@ -81,8 +81,8 @@ fn check(
         return Ok(());
     }
     // Programs often make an array with one row, and read it in one dimension.
-    let others = texels.extents.get(dimensions..);
-    if others.is_none_or(|others| others.iter().any(|&extent| extent > 1)) {
+    let is_a_row = dimensions == 1 && matches!(texels.extents[..], [_, 1]);
+    if dimensions != texels.extents.len() && !is_a_row {
         return Err(Mistake::Dimensions(dimensions));
     }
     let (
@@ -102,6 +102,8 @@ fn check(
         Err(Mistake::NeedsIndex)
     } else if !is_moved && channel.gives_floats(sampling.reads_integers) != wants_floats {
         Err(Mistake::Type { wants_floats })
+    } else if !by_index && sampling.blends_integers(texels) {
+        Err(Mistake::BlendsIntegers)
     } else {
         Ok(())
     }
@@ -116,13 +118,7 @@ fn coordinates(turn: &Turn, lane: usize) -> [i32; 3] {
 /// The first tap of each lane, then the second of those that have one, and so on.
 type Taps = Vec<(Mask, [Tap; WARP])>;
 
-fn taps(
-    turn: &Turn,
-    texels: &Texels,
-    sampling: &Sampling,
-    (by_index, dimensions): (bool, usize),
-    lanes: Mask,
-) -> Taps {
+fn taps(turn: &Turn, texels: &Texels, sampling: &Sampling, by_index: bool, lanes: Mask) -> Taps {
     let mut taps = Taps::new();
     for lane in each_lane(lanes) {
         let mut add = |(index, tap): (usize, Tap)| {
@@ -137,38 +133,39 @@ fn taps(
             add((0, Tap::at(texels, bits)));
         } else {
             let point = bits.map(|bits| f32::from_bits(bits as u32));
-            let own = sampling.taps(texels, &point[..dimensions]);
-            own.enumerate().for_each(add);
+            sampling.taps(texels, point).enumerate().for_each(add);
         }
     }
     taps
 }
 
-/// One channel of one lane's texel, and its undefined part.
+/// One channel of one lane's texel as it is stored, and its undefined part.
 type Read = (u32, Undefined);
 
 fn sample(turn: &mut Turn, op: &Op, texels: &Texels, sampling: &Sampling, taps: &Taps) {
-    let mut sums = [[0.0_f64; 4]; WARP];
-    let mut results = [[Read::default(); 4]; WARP];
-    for (lanes, taps) in taps {
-        let read = read(turn, texels, sampling, taps, *lanes);
-        for lane in each_lane(*lanes) {
-            let channels = (results[lane].iter_mut().zip(&mut sums[lane])).zip(read[lane]);
-            for ((result, sum), (bits, undefined)) in channels {
-                *sum += taps[lane].weight * f64::from(f32::from_bits(bits));
-                result.0 = match sampling.filter {
-                    Filter::Point => bits,
-                    Filter::Linear => (*sum as f32).to_bits(),
-                };
-                if undefined.bits != 0 {
-                    result.1 = undefined.with(u32::MAX.into());
+    let read = |(lanes, taps): &(Mask, [Tap; WARP])| read(turn, texels, sampling, taps, *lanes);
+    let (reads, channel) = (Vec::from_iter(taps.iter().map(read)), texels.format.channel);
+    let mut terms = Vec::new();
+    for lane in each_lane(taps[0].0 & turn.split.lanes) {
+        for (index, &slot) in op.slots[..4].iter().enumerate() {
+            let mut undefined = Undefined::default();
+            terms.clear();
+            let own = (taps.iter().zip(&reads)).filter(|((lanes, _), _)| lanes >> lane & 1 == 1);
+            for ((_, taps), read) in own {
+                let (bits, part) = read[lane][index];
+                terms.push(Term {
+                    bits,
+                    weight: taps[lane].weight,
+                    is_behind: taps[lane].is_behind,
+                });
+                if part.bits != 0 {
+                    undefined = part.with(u32::MAX.into());
                 }
             }
-        }
-    }
-    for lane in each_lane(taps[0].0 & turn.split.lanes) {
-        for (&slot, (bits, undefined)) in op.slots.iter().zip(results[lane]) {
-            turn.warp.registers.narrow[slot as usize].0[lane] = bits;
+            turn.warp.registers.narrow[slot as usize].0[lane] = match sampling.filter {
+                Filter::Point => channel.read(terms[0].bits, sampling.reads_integers),
+                Filter::Linear => blend(channel, &terms),
+            };
             (turn.warp.undefined).set(Slot::new(Class::Narrow, slot), lane, undefined);
         }
     }
@@ -184,7 +181,7 @@ fn read(
 ) -> [[Read; 4]; WARP] {
     let (format, mut border) = (texels.format, [Read::default(); 4]);
     for (own, colour) in (border.iter_mut().zip(sampling.border)).take(format.channels as usize) {
-        own.0 = colour.to_bits();
+        own.0 = format.channel.of_border(colour, sampling.reads_integers);
     }
     let mut values = [border; WARP];
     let form = AccessForm::plain(Some(Space::Global), format.bytes() as u8);
@@ -199,9 +196,9 @@ fn read(
         for lane in each_lane(target.lanes) {
             for (channel, value) in (0..format.channels.into()).zip(&mut values[lane]) {
                 let start: u64 = offsets.0[lane] + size * channel;
-                let bytes = &mut [0; 4][..size as usize];
-                turn.read_span(target.region, start, bytes);
-                value.0 = format.channel.read(bytes, sampling.reads_integers);
+                let mut bytes = [0; 4];
+                turn.read_span(target.region, start, &mut bytes[..size as usize]);
+                value.0 = u32::from_le_bytes(bytes);
                 if !is_defined {
                     value.1 = turn.undefined_at(target.region, lane, start..start + size);
                 }
