@@ -79,13 +79,40 @@ fn each_bf16_matmul_is_exact_at_the_edges_of_its_tiles_with_compute_90() {
 fn persistent_blocks_are_right_with_any_grid_with_compute_90() {
     test(PTX, |device| {
         // The second band of tiles is lower than the first, and its last cluster has an idle block.
-        for (name, grid) in [("persistent", 1), ("bulk_store", 5), ("clusters", 4)] {
+        for (name, grid) in [
+            ("persistent", 1),
+            ("bulk_store", 5),
+            ("clusters", 4),
+            ("deferred", 4),
+        ] {
             let request = Request {
                 grid: Some(grid.into()),
                 values: Values::SmallIntegers,
                 ..sized(&[2100, 264, 8])
             };
             expect_right(find(&format!("matmul_bf16_{name}"))?, device, &request)?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn persistent_attention_is_right_with_any_grid_with_compute_90() {
+    test(PTX, |device| {
+        // A head of three tiles has a causal share of two tiles, and a share of one.
+        for (grid, size) in [
+            (1, [2, 300, 8]),
+            (3, [2, 256, 72]),
+            (2, [5, 20, 8]),
+            (9, [1, 130, 8]),
+        ] {
+            let request = Request {
+                grid: Some(grid.into()),
+                ..sized(&size)
+            };
+            for entry in attention_rungs(5..6) {
+                expect_right(entry, device, &request)?;
+            }
         }
         Ok(())
     });
@@ -101,7 +128,35 @@ fn rounded(values: Vec<f64>) -> Vec<bf16> {
 
 #[test]
 fn each_width_of_the_fitted_matmul_is_exact_with_compute_90() {
-    let size @ [m, n, k] = [270, 136, 200];
+    // The wide kernel has no edge, an edge beside its wide tiles, and only an edge.
+    for size in [[270, 136, 200], [270, 520, 330], [20, 128, 8]] {
+        check_each_width(size);
+    }
+}
+
+#[test]
+fn the_tiles_at_the_edge_are_shared_out_over_any_grid_with_compute_90() {
+    let size @ [m, n, k] = [1100, 264, 8];
+    let (a, b) = (small_integers(m * k), small_integers(k * n));
+    let expected = rounded(matmul_bf16::on_cpu(&a, &b, size));
+    test(PTX, |device| {
+        let a = device.upload(&a)?.shaped([m, k])?;
+        let b = device.upload(&b)?.shaped([k, n])?;
+        let stream = device.stream()?;
+        // Of five rows of tiles, the idle clusters take two, all, none and one each.
+        for clusters in [2, 4, 5, 11] {
+            let mut c = device.output([m, n])?;
+            let mut shape = matmul_bf16::shape_fitted(device, m, n, Width::Wide);
+            shape.grid[0] = 2 * clusters;
+            matmul_bf16::launch_fitted(&stream, shape, Width::Wide, &a, &b, &mut c)?;
+            stream.synchronize()?;
+            c.check(&expected)?;
+        }
+        Ok(())
+    });
+}
+
+fn check_each_width(size @ [m, n, k]: [usize; 3]) {
     let (a, b) = (small_integers(m * k), small_integers(k * n));
     let expected = rounded(matmul_bf16::on_cpu(&a, &b, size));
     test(PTX, |device| {
@@ -123,6 +178,7 @@ fn each_width_of_the_fitted_matmul_is_exact_with_compute_90() {
         }
         assert_eq!(Width::fitting(device, 100, 100), Width::Narrow);
         assert_eq!(Width::fitting(device, 32_768, 32_768), Width::Wide);
+        assert_eq!(Width::fitting(device, 4088, 4104), Width::Wide);
         Ok(())
     });
 }
@@ -146,14 +202,14 @@ fn each_attention_takes_empty_and_odd_sizes_with_compute_90() {
         [2, 19, 13],
         [1, 9, 136],
     ];
-    check_sizes(&attention_rungs(0..5), Values::Any, &sizes);
+    check_sizes(&attention_rungs(0..6), Values::Any, &sizes);
 }
 
 #[test]
 fn attention_on_tensor_cores_at_the_edges_of_its_tiles_with_compute_90() {
     // Whole tiles, one key more, and more steps than the pipelines have stages.
     let sizes = [[1, 128, 128], [2, 129, 72], [1, 400, 64], [1, 260, 128]];
-    check_sizes(&attention_rungs(2..5), Values::Any, &sizes);
+    check_sizes(&attention_rungs(2..6), Values::Any, &sizes);
 }
 
 fn array<T: bytemuck::Pod>(dtype: &'static str, shape: &[usize], values: &[T]) -> Array {
@@ -182,10 +238,25 @@ fn attention_survives_scores_whose_exponential_overflows_with_compute_90() {
         let inputs = [&large[..140 * 16], &large[9..], &values[9..]];
         let request = given(inputs.map(|input| array("bf16", &size, input)).to_vec());
         test(PTX, |device| {
-            (attention_rungs(0..5).into_iter())
+            (attention_rungs(0..6).into_iter())
                 .try_for_each(|entry| expect_right(entry, device, &request))
         });
     }
+}
+
+#[test]
+fn attention_follows_a_maximum_that_keeps_growing_with_compute_90() {
+    // Some steps raise it by less than it takes to rescale, and some by more, in either order of keys.
+    let size = [1, 640, 8];
+    let (queries, values) = (vec![bf16::ONE; 640 * 8], small_integers(640 * 8));
+    let level = |key: usize| [0.0, 3.0, 4.5, 1.5, 0.0][key / 128] + (key % 128 / 64) as f32;
+    let keys = Vec::from_iter((0..640 * 8).map(|i| bf16::from_f32(level(i / 8))));
+    let inputs = [queries, keys, values].map(|input| array("bf16", &size, &input));
+    let request = given(inputs.to_vec());
+    test(PTX, |device| {
+        (attention_rungs(2..6).into_iter())
+            .try_for_each(|entry| expect_right(entry, device, &request))
+    });
 }
 
 /// How many elements fail the check of `checked_as`, if another rung computes them from changed inputs.
@@ -253,12 +324,12 @@ fn a_dropped_tile_or_a_wrong_mask_fails_with_compute_90() {
 #[test]
 fn a_row_of_any_length_has_a_softmax_and_a_layer_norm() {
     test(PTX, |device| {
-        // The largest block holds 16,384 columns.
+        // The largest block holds 16,384 columns of a layer norm, and twice as many of a softmax.
         for entry in [rungs("softmax"), rungs("layer_norm")]
             .into_iter()
             .flat_map(|all| all.into_iter().skip(1))
         {
-            for size in [[2, 4096], [3, 4099], [1, 16_390]] {
+            for size in [[2, 4096], [3, 4099], [1, 16_388], [1, 32_790]] {
                 expect_right(entry, device, &sized(&size))?;
             }
         }

@@ -175,9 +175,9 @@ impl Model {
         };
         let (inputs, mut heads) = ([&part(0)?, &part(1)?, &part(2)?], self.device.output(size)?);
         if self.has_wgmma {
-            attention::launch_overlapped(
+            attention::launch_persistent(
                 stream,
-                attention::shape_wgmma(size),
+                attention::shape_persistent(&self.device, Mask::Causal, size),
                 Mask::Causal,
                 inputs,
                 &mut heads,

@@ -7,10 +7,12 @@ use kernels::attention::overlapped::{attention_causal_overlapped, attention_over
 use kernels::attention::passes::{
     attention_causal_passes, attention_passes, attention_weighted_sums,
 };
+use kernels::attention::persistent::{attention_causal_persistent, attention_persistent, shares};
 use kernels::attention::wgmma::{self, attention_causal_wgmma, attention_wgmma};
-use warplab_runtime::{Buffer, Device, Error, Result, Shape, Stream, bf16};
+use warplab_runtime::{Arguments, Buffer, Device, Error, Kernel, Result, Shape, Stream, bf16};
 
 use crate::matmul::Matrix;
+use crate::persistent::fewest_blocks;
 use crate::softmax;
 
 /// A buffer whose extents are `[heads, length, dim]`.
@@ -193,45 +195,71 @@ pub fn launch_mma(
     stream.launch(kernel, shape, (q, k, v, out))
 }
 
-/// `launch_overlapped` has this block and this shape too.
+/// All the kernels from here on have this block.
 pub const BLOCK_WGMMA: [u32; 3] = [wgmma::THREADS, 1, 1];
 
+/// `launch_overlapped` has this shape too.
 pub fn shape_wgmma(size: [usize; 3]) -> Shape {
     Shape::new(shape_mma(size).grid, BLOCK_WGMMA).with_shared_bytes(wgmma::SHARED_BYTES)
 }
 
-/// Unless `dim` is a multiple of 8 up to 128, this calls `launch_mma` instead.
 pub fn launch_wgmma(
     stream: &Stream,
     shape: Shape,
     mask: Mask,
-    [q, k, v]: Inputs,
+    inputs: Inputs,
     out: &mut Heads,
 ) -> Result {
-    let size = common_size([q, k, v], out)?;
-    if !suits_the_copy_engine(size, [q, k, v, out]) {
-        return launch_mma(stream, shape_mma(size), mask, [q, k, v], out);
-    }
     let kernel = mask.choose(attention_wgmma, attention_causal_wgmma);
-    stream.launch(kernel, shape, (q, k, v, out))
+    launch_with_maps(kernel, stream, shape, mask, inputs, out)
 }
 
-/// Unless `dim` is a multiple of 8 up to 128, this calls `launch_mma` instead.
 pub fn launch_overlapped(
     stream: &Stream,
     shape: Shape,
     mask: Mask,
-    [q, k, v]: Inputs,
+    inputs: Inputs,
     out: &mut Heads,
 ) -> Result {
-    let size = common_size([q, k, v], out)?;
-    if !suits_the_copy_engine(size, [q, k, v, out]) {
-        return launch_mma(stream, shape_mma(size), mask, [q, k, v], out);
-    }
     let kernel = mask.choose(attention_overlapped, attention_causal_overlapped);
-    stream.launch(kernel, shape, (q, k, v, out))
+    launch_with_maps(kernel, stream, shape, mask, inputs, out)
 }
 
-fn suits_the_copy_engine([_, _, dim]: [usize; 3], buffers: [&Heads; 4]) -> bool {
-    dim <= MAX_DIM as usize && buffers.into_iter().all(Heads::fits_a_tensor_map)
+/// At most a block for each multiprocessor.
+pub fn shape_persistent(device: &Device, mask: Mask, [heads, length, _]: [usize; 3]) -> Shape {
+    let in_a_head = shares((length as u32).div_ceil(QUERIES), mask == Mask::Causal);
+    let all = heads as u64 * u64::from(in_a_head);
+    let blocks = fewest_blocks(device.info().multiprocessors, all, 0);
+    Shape::new(blocks, BLOCK_WGMMA).with_shared_bytes(wgmma::SHARED_BYTES)
+}
+
+pub fn launch_persistent(
+    stream: &Stream,
+    shape: Shape,
+    mask: Mask,
+    inputs: Inputs,
+    out: &mut Heads,
+) -> Result {
+    let kernel = mask.choose(attention_persistent, attention_causal_persistent);
+    launch_with_maps(kernel, stream, shape, mask, inputs, out)
+}
+
+/// Unless `dim` is a multiple of 8 up to 128, this calls `launch_mma` in place of `kernel`.
+fn launch_with_maps<'a, Parameters>(
+    kernel: Kernel<Parameters>,
+    stream: &Stream,
+    shape: Shape,
+    mask: Mask,
+    [q, k, v]: Inputs<'a>,
+    out: &'a mut Heads,
+) -> Result
+where
+    (&'a Heads, &'a Heads, &'a Heads, &'a mut Heads): Arguments<Parameters>,
+{
+    let size = common_size([q, k, v], out)?;
+    if size[2] <= MAX_DIM as usize && [q, k, v, out].into_iter().all(Heads::fits_a_tensor_map) {
+        stream.launch(kernel, shape, (q, k, v, out))
+    } else {
+        launch_mma(stream, shape_mma(size), mask, [q, k, v], out)
+    }
 }

@@ -5,12 +5,14 @@
 pub use kernels::layer_norm::EPSILON;
 use kernels::layer_norm::block::layer_norm_block;
 use kernels::layer_norm::naive::layer_norm_naive;
-use kernels::layer_norm::registers::layer_norm_registers;
+use kernels::layer_norm::registers::{
+    LOADS, is_held_in_fours, layer_norm_registers, layer_norm_registers_ragged,
+};
 use kernels::layer_norm::welford::layer_norm_welford;
-use warplab_runtime::{Buffer, Device, Result, Shape, Stream};
+use warplab_runtime::{Buffer, Device, Dims, Result, Shape, Stream};
 
 use crate::matmul::Matrix;
-pub use crate::softmax::{BLOCK, block_holding, shape, shape_block};
+pub use crate::softmax::{BLOCK, shape, shape_block};
 
 /// `x`, and the weight and the bias of each column.
 pub type Inputs<'a> = [&'a Buffer<f32>; 3];
@@ -80,6 +82,11 @@ pub fn launch_welford(
     stream.launch(layer_norm_welford, shape, (x, weight, bias, y))
 }
 
+/// The fewest whole warps whose registers hold a row, or else the largest block.
+pub fn block_holding(cols: usize) -> Dims {
+    crate::softmax::block_with_loads(LOADS, cols)
+}
+
 /// It is right with any block, and fastest with [`block_holding`].
 pub fn launch_registers(
     stream: &Stream,
@@ -87,5 +94,10 @@ pub fn launch_registers(
     [x, weight, bias]: Inputs,
     y: &mut Matrix,
 ) -> Result {
-    stream.launch(layer_norm_registers, shape, (x, weight, bias, y))
+    let cols = x.extents().last().map_or(0, |&cols| cols as u32);
+    let kernel = match is_held_in_fours(cols, shape.block[0]) {
+        true => layer_norm_registers,
+        false => layer_norm_registers_ragged,
+    };
+    stream.launch(kernel, shape, (x, weight, bias, y))
 }

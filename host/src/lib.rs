@@ -22,6 +22,7 @@ pub mod histogram;
 pub mod layer_norm;
 pub mod matmul;
 pub mod matmul_bf16;
+mod persistent;
 pub mod pipeline;
 pub mod rotate;
 pub mod scan;

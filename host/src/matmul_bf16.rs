@@ -3,7 +3,11 @@
 
 use kernels::matmul_bf16::bulk_store::{self, matmul_bf16_bulk_store};
 use kernels::matmul_bf16::clusters::{self, matmul_bf16_clusters};
-use kernels::matmul_bf16::fitted::{self, matmul_bf16_fitted, matmul_bf16_fitted_narrow};
+use kernels::matmul_bf16::deferred::matmul_bf16_deferred;
+use kernels::matmul_bf16::fitted::{
+    self, matmul_bf16_fitted, matmul_bf16_fitted_broad, matmul_bf16_fitted_medium,
+    matmul_bf16_fitted_narrow,
+};
 use kernels::matmul_bf16::mma::{self, matmul_bf16_mma};
 use kernels::matmul_bf16::persistent::matmul_bf16_persistent;
 use kernels::matmul_bf16::specialized::{self, COLS, ROWS, matmul_bf16_specialized};
@@ -11,6 +15,8 @@ use kernels::matmul_bf16::stages::{self, matmul_bf16_stages};
 use kernels::matmul_bf16::swizzled::{self, TILE, matmul_bf16_swizzled};
 use kernels::matmul_bf16::wgmma::{self, matmul_bf16_wgmma};
 use warplab_runtime::{Arguments, Buffer, Device, Error, Kernel, Result, Shape, Stream, bf16};
+
+use crate::persistent::{duration, fewest_blocks};
 
 /// A buffer whose extents are `[rows, cols]`.
 pub type Matrix = Buffer<bf16>;
@@ -158,28 +164,39 @@ pub fn launch_specialized(
 /// How persistent blocks share the tiles of `c`, where `together` of them move as one.
 struct Schedule {
     blocks: u32,
-    /// The most tiles that one block computes.
-    rounds: u64,
+    together: u32,
+    /// In halves of a tile's time.
+    duration: u64,
 }
 
 impl Schedule {
-    fn new(device: &Device, m: usize, n: usize, cols: u32, together: u32) -> Self {
-        let [across, down, _] = tiles(m, n, together * ROWS, cols).map(u64::from);
-        let at_once = u64::from(device.info().multiprocessors / together).clamp(1, across * down);
+    /// With `has_edge`, a column of tiles of half the width follows the `n` columns.
+    fn new(device: &Device, [m, n]: [usize; 2], cols: u32, together: u32, has_edge: bool) -> Self {
+        let down = m.div_ceil((together * ROWS) as usize) as u64;
+        let (whole, halves) = (
+            down * n.div_ceil(cols as usize) as u64,
+            down * u64::from(has_edge),
+        );
+        let at_once = fewest_blocks(device.info().multiprocessors / together, whole, halves);
         Self {
-            blocks: at_once as u32 * together,
-            rounds: (across * down).div_ceil(at_once),
+            blocks: at_once * together,
+            together,
+            duration: duration(at_once.into(), whole, halves),
         }
     }
 
     fn shape(&self, shared_bytes: u32) -> Shape {
-        Shape::new(self.blocks, BLOCK_SPECIALIZED).with_shared_bytes(shared_bytes)
+        let shape = Shape::new(self.blocks, BLOCK_SPECIALIZED).with_shared_bytes(shared_bytes);
+        match self.together {
+            1 => shape,
+            blocks => shape.with_cluster(blocks),
+        }
     }
 }
 
-/// A block for each multiprocessor, unless there are fewer tiles.
+/// At most a block for each multiprocessor.
 pub fn shape_persistent(device: &Device, m: usize, n: usize) -> Shape {
-    Schedule::new(device, m, n, COLS, 1).shape(specialized::SHARED_BYTES)
+    Schedule::new(device, [m, n], COLS, 1, false).shape(specialized::SHARED_BYTES)
 }
 
 pub fn launch_persistent(
@@ -206,8 +223,9 @@ pub fn launch_bulk_store(
     launch_with_maps(matmul_bf16_bulk_store, stream, shape, (a, b, c))
 }
 
+/// `launch_deferred` has this shape too.
 pub fn shape_clusters(device: &Device, m: usize, n: usize) -> Shape {
-    shape_fitted(device, m, n, Width::Wide)
+    Schedule::new(device, [m, n], COLS, clusters::BLOCKS, false).shape(clusters::SHARED_BYTES)
 }
 
 pub fn launch_clusters(
@@ -220,47 +238,62 @@ pub fn launch_clusters(
     launch_with_maps(matmul_bf16_clusters, stream, shape, (a, b, c))
 }
 
+pub fn launch_deferred(
+    stream: &Stream,
+    shape: Shape,
+    a: &Matrix,
+    b: &Matrix,
+    c: &mut Matrix,
+) -> Result {
+    launch_with_maps(matmul_bf16_deferred, stream, shape, (a, b, c))
+}
+
 /// The width of a block's tile, each with a kernel of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Width {
     Wide,
+    Broad,
     Medium,
     Narrow,
 }
 
-/// What a tile costs whatever its width, in columns: each loads all its rows of `a`. This is an
-/// estimate, which no GPU has checked.
-const COST_OF_A_TILE: u32 = 32;
-
 impl Width {
-    pub const ALL: [Self; 3] = [Self::Wide, Self::Medium, Self::Narrow];
+    pub const ALL: [Self; 4] = [Self::Wide, Self::Broad, Self::Medium, Self::Narrow];
 
     /// The one with which the busiest multiprocessor has the least to do.
     pub fn fitting(device: &Device, m: usize, n: usize) -> Self {
-        let cost = |width: &Self| {
-            let (cols, together, _) = width.cols_cluster_and_shared_bytes();
-            Schedule::new(device, m, n, cols, together).rounds * u64::from(cols + COST_OF_A_TILE)
-        };
+        let cost = |width: &Self| width.schedule(device, m, n).duration * width.time_of_a_tile();
         Self::ALL.into_iter().min_by_key(cost).unwrap_or(Self::Wide)
     }
 
-    fn cols_cluster_and_shared_bytes(self) -> (u32, u32, u32) {
+    /// In proportion, as measured on an H200. A narrow tile loads as much of `a` as a wide one.
+    fn time_of_a_tile(self) -> u64 {
         match self {
-            Self::Wide => (COLS, clusters::BLOCKS, clusters::SHARED_BYTES),
-            Self::Medium => (fitted::COLS, clusters::BLOCKS, fitted::SHARED_BYTES),
-            Self::Narrow => (fitted::NARROW_COLS, 1, fitted::NARROW_SHARED_BYTES),
+            Self::Wide => 31,
+            Self::Broad => 24,
+            Self::Medium => 16,
+            Self::Narrow => 10,
+        }
+    }
+
+    fn schedule(self, device: &Device, m: usize, n: usize) -> Schedule {
+        let (pair, wide) = (clusters::BLOCKS, fitted::wide_cols(n as u32) as usize);
+        match self {
+            Self::Wide => Schedule::new(device, [m, wide], COLS, pair, wide < n),
+            Self::Broad => Schedule::new(device, [m, n], fitted::BROAD_COLS, 1, false),
+            Self::Medium => Schedule::new(device, [m, n], fitted::MEDIUM_COLS, pair, false),
+            Self::Narrow => Schedule::new(device, [m, n], fitted::NARROW_COLS, 1, false),
         }
     }
 }
 
 pub fn shape_fitted(device: &Device, m: usize, n: usize, width: Width) -> Shape {
-    let (cols, together, shared_bytes) = width.cols_cluster_and_shared_bytes();
-    let shape = Schedule::new(device, m, n, cols, together).shape(shared_bytes);
-    if together > 1 {
-        shape.with_cluster(together)
-    } else {
-        shape
-    }
+    width.schedule(device, m, n).shape(match width {
+        Width::Wide => clusters::SHARED_BYTES,
+        Width::Broad => fitted::BROAD_SHARED_BYTES,
+        Width::Medium => fitted::MEDIUM_SHARED_BYTES,
+        Width::Narrow => fitted::NARROW_SHARED_BYTES,
+    })
 }
 
 pub fn launch_fitted(
@@ -272,8 +305,9 @@ pub fn launch_fitted(
     c: &mut Matrix,
 ) -> Result {
     let kernel = match width {
-        Width::Wide => matmul_bf16_clusters,
-        Width::Medium => matmul_bf16_fitted,
+        Width::Wide => matmul_bf16_fitted,
+        Width::Broad => matmul_bf16_fitted_broad,
+        Width::Medium => matmul_bf16_fitted_medium,
         Width::Narrow => matmul_bf16_fitted_narrow,
     };
     launch_with_maps(kernel, stream, shape, (a, b, c))

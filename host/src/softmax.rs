@@ -60,7 +60,11 @@ pub fn launch_online(stream: &Stream, shape: Shape, x: &Matrix, y: &mut Matrix) 
 
 /// The fewest whole warps whose registers hold a row, or else the largest block.
 pub fn block_holding(cols: usize) -> Dims {
-    (32 * cols.div_ceil(32 * 4 * LOADS).clamp(1, 32)).into()
+    block_with_loads(LOADS, cols)
+}
+
+pub(crate) fn block_with_loads(loads: usize, cols: usize) -> Dims {
+    (32 * cols.div_ceil(32 * 4 * loads).clamp(1, 32)).into()
 }
 
 /// It is right with any block, and fastest with [`block_holding`].

@@ -219,7 +219,7 @@ fn callers() -> u32 {
 
 #[gpu_only]
 #[inline(always)]
-fn vote_ballot(vote: bool) -> u32 {
+pub(crate) fn vote_ballot(vote: bool) -> u32 {
     ballot!(vote, " }}")
 }
 

@@ -162,11 +162,13 @@ pub(crate) unsafe fn encode_tiled(
     swizzle: c_uint,
     fill: c_uint,
 ) -> CUresult {
+    // `CU_TENSOR_MAP_L2_PROMOTION_L2_128B`. It helps where rows do not start at a line of the cache.
+    const FETCH_WHOLE_LINES: c_uint = 2;
     let code = call_driver!(cuTensorMapEncodeTiled(
         map => Ptr, element => c_uint, extents.len() as u32 => u32, address => u64,
         extents.as_ptr() => *const u64, strides.as_ptr() => *const u64,
         tile.as_ptr() => *const u32, steps.as_ptr() => *const u32,
-        0 => c_uint, swizzle => c_uint, 0 => c_uint, fill => c_uint
+        0 => c_uint, swizzle => c_uint, FETCH_WHOLE_LINES => c_uint, fill => c_uint
     ));
     as_result(code)
 }

@@ -5,7 +5,7 @@ use cuda_std::{bf16, kernel, thread};
 use warplab_device::tensor::{Accumulator, FragmentA, FragmentB, Ring, Tile, carve, shared_bytes};
 use warplab_device::{View2, View3, View3Mut, copy, unroll, warp};
 
-use super::running::{Softmax, mask, rescale};
+use super::running::{Softmax, mask};
 
 /// The queries of a block.
 pub const QUERIES: u32 = 128;
@@ -91,7 +91,7 @@ fn attend<const CAUSAL: bool, const DIM: u32>(
         if first_key + KEYS > if CAUSAL { own_top } else { length } {
             mask::<CAUSAL, KEYS>(&mut scores, (own_top, first_key), length);
         }
-        rescale(&mut sums, softmax.weigh(&mut scores));
+        sums.scale_rows(softmax.weigh(&mut scores));
         unroll!(for i in 0..KEYS / 16 {
             let weights = scores.fragment(i);
             unroll!(for j in 0..DIM / 16 {

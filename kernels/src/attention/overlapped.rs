@@ -7,7 +7,6 @@ use warplab_device::tensor::{Product, TensorMap, TensorMapMut};
 use warplab_device::warpgroup::{self, Turns};
 
 use super::mma::QUERIES;
-use super::running::rescale;
 use super::wgmma::{KEYS, MainLoop, Work, attend};
 
 #[kernel(max_threads = 384, min_blocks = 1, compute = 90a)]
@@ -53,7 +52,7 @@ impl MainLoop for Overlapped {
 
             work.sums = sums.wait::<0>();
             work.next_values = values;
-            rescale(&mut work.sums, shrink);
+            work.sums.scale_rows(shrink);
             work.weights = scores.fragments();
         }
         work

@@ -5,10 +5,17 @@ use core::f32::consts::LOG2_E;
 use warplab_device::fast_exp2;
 use warplab_device::tensor::{Accumulator, PerRow};
 
+/// A row keeps its old maximum until a weight would pass 2 to this power, as in FlashAttention-4. So
+/// most steps have nothing to rescale.
+const SLACK: f32 = 8.0;
+/// If a maximum past this were scaled, its rounding alone could overflow the weights.
+const HUGE: f32 = 1e8;
+
+#[derive(Clone, Copy)]
 pub(super) struct Softmax {
     /// Turns a dot product into the exponent of its weight, in base 2.
     scale: f32,
-    /// The largest dot product so far. It starts finite, so that no difference is infinity less itself.
+    /// The largest dot product so far, or nearly. It starts finite, so that no difference is infinity less itself.
     max: PerRow,
     /// The weights of this lane's own keys. The lanes of a row add theirs up only at the end.
     total: PerRow,
@@ -27,18 +34,25 @@ impl Softmax {
     /// Turns dot products into weights. Returns the factors that make earlier weights match them.
     #[inline(always)]
     pub(super) fn weigh<const KEYS: u32>(&mut self, scores: &mut Accumulator<KEYS>) -> PerRow {
-        let own = scores.fold_rows([f32::NEG_INFINITY; 2], f32::max);
-        let (top, old, scale) = (
-            Accumulator::<KEYS>::across_lanes(own, f32::max),
-            self.max,
-            self.scale,
-        );
-        self.max = [old[0].max(top[0]), old[1].max(top[1])];
-        // Subtract first. If a huge maximum were scaled by itself, its rounding could overflow the weights.
-        let weight = |score: f32, max: f32| fast_exp2((score - max) * scale);
-        let shrink = [weight(old[0], self.max[0]), weight(old[1], self.max[1])];
+        let (old, scale) = (self.max, self.scale);
+        let top = Accumulator::<KEYS>::across_lanes(scores.fold_rows(old, f32::max), f32::max);
+        let grown = |row: usize| match (top[row] - old[row]) * scale < SLACK {
+            true => old[row],
+            false => top[row],
+        };
+        self.max = [grown(0), grown(1)];
+        let factor = |row: usize| fast_exp2((old[row] - self.max[row]) * scale);
+        let shrink = [factor(0), factor(1)];
 
-        scores.map_rows(self.max, weight);
+        // One multiply-add gives each exponent. Huge scores are too coarse for their scale to matter.
+        let line = |max: f32| {
+            let slope = if max.abs() < HUGE { scale } else { 1.0 };
+            (slope, -max * slope)
+        };
+        scores.map_rows(
+            [line(self.max[0]), line(self.max[1])],
+            |score, (slope, offset)| fast_exp2(score.mul_add(slope, offset)),
+        );
         let earlier = [self.total[0] * shrink[0], self.total[1] * shrink[1]];
         self.total = scores.fold_rows(earlier, |a, b| a + b);
         shrink
@@ -48,13 +62,8 @@ impl Softmax {
     #[inline(always)]
     pub(super) fn finish<const DIM: u32>(self, sums: &mut Accumulator<DIM>) {
         let total = Accumulator::<DIM>::across_lanes(self.total, |a, b| a + b);
-        rescale(sums, [1.0 / total[0], 1.0 / total[1]]);
+        sums.map_rows([1.0 / total[0], 1.0 / total[1]], |sum, factor| sum * factor);
     }
-}
-
-#[inline(always)]
-pub(super) fn rescale<const DIM: u32>(sums: &mut Accumulator<DIM>, factors: PerRow) {
-    sums.map_rows(factors, |sum, factor| sum * factor);
 }
 
 /// Gives a weight of zero to the keys past the end, and if `CAUSAL` to those after their query.

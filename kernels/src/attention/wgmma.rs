@@ -9,23 +9,23 @@ use warplab_device::tensor::{
 use warplab_device::{warp, warpgroup};
 
 use super::mma::{MAX_DIM, QUERIES, first_query};
-use super::running::{Softmax, mask, rescale};
+use super::running::{Softmax, mask};
 
 /// The keys in one step. With a multiple of `QUERIES`, only a block's last tile of keys needs the mask.
 pub(super) const KEYS: u32 = 128;
 /// The tiles of keys, and of values, in shared memory at a time.
-const STAGES: u32 = 2;
-const CONSUMER_WARPS: u32 = QUERIES / 16;
+pub(super) const STAGES: u32 = 2;
+pub(super) const CONSUMER_WARPS: u32 = QUERIES / 16;
 /// The threads in a block.
 pub const THREADS: u32 = CONSUMER_WARPS * warp::SIZE + warpgroup::SIZE;
-const PRODUCER_REGISTERS: u32 = 24;
-const CONSUMER_REGISTERS: u32 = 240;
+pub(super) const PRODUCER_REGISTERS: u32 = 24;
+pub(super) const CONSUMER_REGISTERS: u32 = 240;
 
 /// A warp's weights for one step, as the left factor of a product.
 pub(super) type Weights = [FragmentA<bf16>; KEYS as usize / 16];
 
 /// Keys and values have a pipeline each, so that a tile of keys is released as soon as it is scored.
-type Shared<const DIM: u32> = (
+pub(super) type Shared<const DIM: u32> = (
     BulkStore<bf16, CONSUMER_WARPS>,
     Pipeline<Tile<bf16, QUERIES, DIM>, 1>,
     Pipeline<Tile<bf16, KEYS, DIM>, STAGES>,
@@ -81,7 +81,7 @@ impl MainLoop for InOrder {
         for _ in 0..work.steps_left {
             work.sums = add_values(work.sums, work.weights, work.next_values);
             let mut scores = score(work.queries, &mut work.keys);
-            rescale(&mut work.sums, work.softmax.weigh(&mut scores));
+            work.sums.scale_rows(work.softmax.weigh(&mut scores));
             (work.weights, work.next_values) = (scores.fragments(), work.values.wait());
         }
         work
@@ -89,7 +89,7 @@ impl MainLoop for InOrder {
 }
 
 #[inline(always)]
-fn add_values<const DIM: u32>(
+pub(super) fn add_values<const DIM: u32>(
     sums: Accumulator<DIM>,
     weights: Weights,
     values: Full<Tile<bf16, KEYS, DIM>>,

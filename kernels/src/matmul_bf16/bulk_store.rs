@@ -2,7 +2,9 @@
 //! starts its next tile while they are on their way.
 
 use cuda_std::{bf16, kernel};
-use warplab_device::tensor::{BulkStore, Pipeline, TensorMap, TensorMapMut, carve, shared_bytes};
+use warplab_device::tensor::{
+    Accumulator, BulkStore, Pipeline, TensorMap, TensorMapMut, carve, shared_bytes,
+};
 use warplab_device::{warp, warpgroup};
 
 use super::persistent::Tiles;
@@ -48,7 +50,8 @@ pub(super) fn multiply<const COLS: u32, const STAGES: u32, const BLOCKS: u32>(
         warpgroup::grow_registers::<CONSUMER_REGISTERS>();
         let mut c = staging.writer(c);
         for (top, left) in tiles {
-            c.store(&consume(&mut consumer, a.cols()), (top + 16 * warp, left));
+            let sums: Accumulator<COLS> = consume(&mut consumer, a.cols());
+            c.store(&sums, (top + 16 * warp, left));
         }
     }
 }

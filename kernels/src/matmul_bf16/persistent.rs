@@ -2,7 +2,7 @@
 //! tile's stages while the consumers store this one, and the order of the tiles suits the L2 cache.
 
 use cuda_std::{bf16, kernel, thread};
-use warplab_device::tensor::{TensorMap, carve};
+use warplab_device::tensor::{Accumulator, TensorMap, carve};
 use warplab_device::{View2Mut, warp, warpgroup};
 
 use super::specialized::{
@@ -33,7 +33,8 @@ pub fn matmul_bf16_persistent(
     } else {
         warpgroup::grow_registers::<CONSUMER_REGISTERS>();
         for (top, left) in tiles {
-            consume(&mut consumer, a.cols()).store(&mut c, (top + 16 * warp, left));
+            let sums: Accumulator<COLS> = consume(&mut consumer, a.cols());
+            sums.store(&mut c, (top + 16 * warp, left));
         }
     }
 }

@@ -46,7 +46,8 @@ pub fn matmul_bf16_specialized(
         }
     } else {
         warpgroup::grow_registers::<CONSUMER_REGISTERS>();
-        consume(&mut consumer, a.cols()).store(&mut c, (top + 16 * warp, left));
+        let sums: Accumulator<COLS> = consume(&mut consumer, a.cols());
+        sums.store(&mut c, (top + 16 * warp, left));
     }
 }
 
@@ -66,18 +67,18 @@ pub(super) fn produce<const COLS: u32, const STAGES: u32, const BLOCKS: u32>(
     }
 }
 
-/// Multiplies all the stages of one tile of `c`, and gives this warp's 16 rows of it.
+/// Multiplies all the stages of one tile of `c`, and gives this warp's 16 rows of its first `N` columns.
 #[inline(always)]
-pub(super) fn consume<const COLS: u32, const STAGES: u32, const BLOCKS: u32>(
+pub(super) fn consume<const N: u32, const COLS: u32, const STAGES: u32, const BLOCKS: u32>(
     stages: &mut Consumer<Stage<COLS>, STAGES, BLOCKS>,
     k: u32,
-) -> Accumulator<COLS> {
+) -> Accumulator<N> {
     let group = warpgroup::index() % (ROWS / 64);
     let mut stage = stages.wait();
-    let mut sums = Product::of(stage.0.rows::<64>(group), stage.1);
+    let mut sums = Product::of(stage.0.rows::<64>(group), stage.1.cols::<N>(0));
     for _ in 1..k.div_ceil(DEPTH) {
         let next = stages.wait();
-        sums.add(next.0.rows::<64>(group), next.1);
+        sums.add(next.0.rows::<64>(group), next.1.cols::<N>(0));
         // The tensor cores go straight on to the new product, and the one before is done with its stage.
         wait_for_products::<1>();
         drop(stage);

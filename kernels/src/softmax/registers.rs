@@ -8,8 +8,8 @@ use warplab_device::{View2, View2Mut, block, fast_exp2, unroll};
 
 use super::block::own_cols;
 
-/// The 16-byte loads of each thread. A block of 256 threads holds a row of 4,096.
-pub const LOADS: usize = 4;
+/// The 16-byte loads of each thread. A block of 128 threads holds a row of 4,096.
+pub const LOADS: usize = 8;
 
 /// If the row is longer than the block can hold, the rest is read three times, as in `softmax_block`.
 #[kernel(max_threads = 1024, min_blocks = 1)]
@@ -18,13 +18,16 @@ pub fn softmax_registers(x: View2<f32>, mut y: View2Mut<f32>) {
     if row >= x.rows() {
         return;
     }
-    let mut held = load_row(x, row, f32::NEG_INFINITY);
+    let mut held = const { [[0.0; 4]; LOADS] };
+    unroll!(for load in 0..LOADS {
+        held[load] = x.load4_or((row, first_col(load)), f32::NEG_INFINITY);
+    });
 
     let mut max = f32::NEG_INFINITY;
     unroll!(for i in 0..4 * LOADS {
         max = max.max(held[i / 4][i % 4]);
     });
-    for col in cols_not_held(x.cols()) {
+    for col in cols_not_held(LOADS, x.cols()) {
         max = max.max(x[(row, col)]);
     }
     let max = block::reduce(max, f32::NEG_INFINITY, f32::max);
@@ -35,7 +38,7 @@ pub fn softmax_registers(x: View2<f32>, mut y: View2Mut<f32>) {
         held[i / 4][i % 4] = weight(held[i / 4][i % 4]);
         sum += held[i / 4][i % 4];
     });
-    for col in cols_not_held(x.cols()) {
+    for col in cols_not_held(LOADS, x.cols()) {
         sum += weight(x[(row, col)]);
     }
     let scale = 1.0 / block::sum(sum);
@@ -47,19 +50,9 @@ pub fn softmax_registers(x: View2<f32>, mut y: View2Mut<f32>) {
             [a * scale, b * scale, c * scale, d * scale],
         );
     });
-    for col in cols_not_held(x.cols()) {
+    for col in cols_not_held(LOADS, x.cols()) {
         y[(row, col)] = weight(x[(row, col)]) * scale;
     }
-}
-
-/// This thread's elements of a row, with `fallback` past its end.
-#[inline(always)]
-pub(crate) fn load_row(x: View2<f32>, row: u32, fallback: f32) -> [[f32; 4]; LOADS] {
-    let mut held = [[0.0; 4]; LOADS];
-    unroll!(for load in 0..LOADS {
-        held[load] = x.load4_or((row, first_col(load)), fallback);
-    });
-    held
 }
 
 /// Where one of this thread's loads starts.
@@ -69,6 +62,6 @@ pub(crate) fn first_col(load: usize) -> u32 {
 }
 
 #[inline(always)]
-pub(crate) fn cols_not_held(cols: u32) -> impl Iterator<Item = u32> {
-    own_cols(4 * LOADS as u32 * thread::block_dim().x, cols)
+pub(crate) fn cols_not_held(loads: usize, cols: u32) -> impl Iterator<Item = u32> {
+    own_cols(4 * loads as u32 * thread::block_dim().x, cols)
 }

@@ -9,6 +9,7 @@ mod parameter_address;
 mod respell;
 mod rotation;
 mod tidy;
+mod trap_exit;
 mod uniform_registers;
 
 pub use limits::{Problem, may_not_link, oversized, undefined};
@@ -22,6 +23,7 @@ pub fn finish(listing: &Listing<'_>) -> String {
         uniform_registers::separate_accesses(code, &mut edits);
         rotation::reduce_counts(listing.text, code, &mut edits);
         respell::respell(listing.text, code, &mut edits);
+        trap_exit::add(code, &mut edits);
         parameter_address::resolve(code, &mut edits);
     }
     old_driver::lower_version(listing, &mut edits);

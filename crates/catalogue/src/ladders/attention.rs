@@ -1,10 +1,13 @@
 //! The rungs, sizes and check of `host::attention`, as two ladders: plain and causal.
 
+use std::thread;
+
 use host::attention::{self, Heads, Inputs, Mask};
 use kernels::attention::mma::{attention_causal_mma, attention_mma};
 use kernels::attention::online::{attention_causal_online, attention_online};
 use kernels::attention::overlapped::{attention_causal_overlapped, attention_overlapped};
 use kernels::attention::passes::{attention_causal_passes, attention_passes};
+use kernels::attention::persistent::{attention_causal_persistent, attention_persistent};
 use kernels::attention::wgmma::{attention_causal_wgmma, attention_wgmma};
 use warplab_runtime::{Result, Shape, Stream, bf16};
 
@@ -85,11 +88,23 @@ impl<const CAUSAL: bool> Attention<CAUSAL> {
             blocks: Blocks::Fixed,
             launch: |job| Self::queue(job, attention::shape_wgmma, attention::launch_overlapped),
         },
+        &Rung::<Self> {
+            name: Self::MASK
+                .choose(attention_persistent, attention_causal_persistent)
+                .name(),
+            idea: "a block takes tile after tile, with the queries in registers",
+            block: attention::BLOCK_WGMMA,
+            blocks: Blocks::Fixed,
+            launch: |job| {
+                let shape = attention::shape_persistent(&job.device, Self::MASK, three(&job.size));
+                Self::queue(job, |_| shape, attention::launch_persistent)
+            },
+        },
     ];
 
     fn queue(
         job: &mut Job<Self>,
-        shape: fn([usize; 3]) -> Shape,
+        shape: impl Fn([usize; 3]) -> Shape,
         launch: fn(&Stream, Shape, Mask, Inputs, &mut Heads) -> Result,
     ) -> Result {
         let shape = job.with_chosen_grid(shape(three(&job.size)));
@@ -99,35 +114,52 @@ impl<const CAUSAL: bool> Attention<CAUSAL> {
 
     /// Checks every `step`-th query, and the last of each head. The other results need only be finite.
     fn expected(size: &[usize], inputs: &[Vec<bf16>], step: usize) -> Expected<bf16> {
-        let ([_, length, dim], len) = (three(size), inputs[0].len());
+        let ([heads, length, dim], len) = (three(size), inputs[0].len());
         let (mut result, mut tolerances) = (vec![0.0; len], vec![f64::INFINITY; len]);
-        for (row, query) in inputs[0].chunks(dim.max(1)).enumerate() {
-            let (head, place) = (row / length, row % length);
-            if row % step != 0 && place + 1 != length {
-                continue;
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let share = (heads.div_ceil(cores) * length * dim).max(1);
+        thread::scope(|scope| {
+            let shares = result.chunks_mut(share).zip(tolerances.chunks_mut(share));
+            for (index, (result, tolerances)) in shares.enumerate() {
+                let rows = result.chunks_mut(dim).zip(tolerances.chunks_mut(dim));
+                let rows = (index * share / dim..).zip(rows);
+                scope.spawn(move || {
+                    for (row, (result, tolerances)) in rows {
+                        if row % step == 0 || (row + 1) % length == 0 {
+                            Self::expect_row(size, inputs, row, result, tolerances);
+                        }
+                    }
+                });
             }
-            let seen = |input: usize| {
-                &inputs[input][head * length * dim..][..Self::MASK.choose(length, place + 1) * dim]
-            };
-            let (keys, values) = (seen(1), seen(2));
-            let weights = attention::weights(query, keys);
-            result[row * dim..][..dim].copy_from_slice(&attention::weighted_sum(
-                &weights,
-                values,
-                f64::from,
-            ));
-
-            // A score rounds `dim` times, and its error is a relative one of a weight and of their sum.
-            let longest_key = keys.chunks(dim).map(norm).fold(0.0, f64::max);
-            let largest_score = norm(query) * longest_key / (dim as f64).sqrt();
-            let roundings = 4.0 * ((dim + 4) as f64 * largest_score + weights.len() as f64);
-            // A tensor core takes the weights as `bf16`.
-            let relative = BF16_ROUNDOFF + roundings * UNIT_ROUNDOFF;
-            let allowed =
-                attention::weighted_sum(&weights, values, |v| relative * f64::from(v.abs()));
-            tolerances[row * dim..][..dim].copy_from_slice(&allowed);
-        }
+        });
         Expected::rounded(result, move |index| tolerances[index])
+    }
+
+    /// `row` counts the queries of all heads.
+    fn expect_row(
+        size: &[usize],
+        inputs: &[Vec<bf16>],
+        row: usize,
+        result: &mut [f64],
+        tolerances: &mut [f64],
+    ) {
+        let [_, length, dim] = three(size);
+        let (head, place) = (row / length, row % length);
+        let seen = |input: usize| {
+            &inputs[input][head * length * dim..][..Self::MASK.choose(length, place + 1) * dim]
+        };
+        let (query, keys, values) = (&inputs[0][row * dim..][..dim], seen(1), seen(2));
+        let weights = attention::weights(query, keys);
+        result.copy_from_slice(&attention::weighted_sum(&weights, values, f64::from));
+
+        // A score rounds `dim` times, and its error is a relative one of a weight and of their sum.
+        let longest_key = keys.chunks(dim).map(norm).fold(0.0, f64::max);
+        let largest_score = norm(query) * longest_key / (dim as f64).sqrt();
+        let roundings = 4.0 * ((dim + 4) as f64 * largest_score + weights.len() as f64);
+        // A tensor core takes the weights as `bf16`.
+        let relative = BF16_ROUNDOFF + roundings * UNIT_ROUNDOFF;
+        let allowed = |value: f32| relative * f64::from(value.abs());
+        tolerances.copy_from_slice(&attention::weighted_sum(&weights, values, allowed));
     }
 }
 

@@ -48,7 +48,7 @@ pub const RUNGS: &[&dyn Entry] = &[
         launch: |job| {
             queue(
                 job,
-                block_holding_each_row(job),
+                block_holding_each_row(job, layer_norm::block_holding),
                 layer_norm::launch_registers,
             )
         },

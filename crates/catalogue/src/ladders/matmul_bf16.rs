@@ -3,6 +3,7 @@
 use host::matmul_bf16::{self as matmul, Matrix, Width};
 use kernels::matmul_bf16::bulk_store::matmul_bf16_bulk_store;
 use kernels::matmul_bf16::clusters::matmul_bf16_clusters;
+use kernels::matmul_bf16::deferred::matmul_bf16_deferred;
 use kernels::matmul_bf16::fitted::matmul_bf16_fitted;
 use kernels::matmul_bf16::mma::matmul_bf16_mma;
 use kernels::matmul_bf16::persistent::matmul_bf16_persistent;
@@ -102,8 +103,15 @@ pub const RUNGS: &[&dyn Entry] = &[
         launch: |job| queue(job, matmul::shape_clusters, matmul::launch_clusters),
     },
     &Rung::<MatmulBf16> {
+        name: matmul_bf16_deferred.name(),
+        idea: "a tile is stored while the next one's products run",
+        block: matmul::BLOCK_SPECIALIZED,
+        blocks: Blocks::Fixed,
+        launch: |job| queue(job, matmul::shape_clusters, matmul::launch_deferred),
+    },
+    &Rung::<MatmulBf16> {
         name: matmul_bf16_fitted.name(),
-        idea: "narrower tiles where wide ones would leave the GPU idle",
+        idea: "narrower tiles where wide ones would waste work",
         block: matmul::BLOCK_SPECIALIZED,
         blocks: Blocks::Fixed,
         launch: |job| {

@@ -5,7 +5,7 @@ use kernels::softmax::block::softmax_block;
 use kernels::softmax::naive::softmax_naive;
 use kernels::softmax::online::softmax_online;
 use kernels::softmax::registers::softmax_registers;
-use warplab_runtime::Shape;
+use warplab_runtime::{Dims, Shape};
 
 use crate::array::Values;
 use crate::entry::Entry;
@@ -51,7 +51,7 @@ pub const RUNGS: &[&dyn Entry] = &[
         block: softmax::BLOCK,
         blocks: Blocks::Any(1),
         launch: |job| {
-            let shape = block_holding_each_row(job);
+            let shape = block_holding_each_row(job, softmax::block_holding);
             softmax::launch_registers(&job.stream, shape, &job.inputs[0], &mut job.output)
         },
     },
@@ -62,10 +62,13 @@ pub(super) fn block_for_each_row<O: Operation>(job: &Job<O>) -> Shape {
 }
 
 /// The default block stands for the one that fits the rows.
-pub(super) fn block_holding_each_row<O: Operation>(job: &Job<O>) -> Shape {
+pub(super) fn block_holding_each_row<O: Operation>(
+    job: &Job<O>,
+    holding: fn(usize) -> Dims,
+) -> Shape {
     let mut shape = block_for_each_row(job);
     if shape.block == softmax::BLOCK {
-        shape.block = softmax::block_holding(job.size[1]).0;
+        shape.block = holding(job.size[1]).0;
     }
     shape
 }

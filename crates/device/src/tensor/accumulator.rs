@@ -85,12 +85,20 @@ impl<const COLS: u32> Accumulator<COLS> {
 
     /// Replaces each element by `change(element, its row's value)`.
     #[inline(always)]
-    pub fn map_rows(&mut self, values: PerRow, change: impl Fn(f32, f32) -> f32) {
+    pub fn map_rows<V: Copy>(&mut self, values: [V; 2], change: impl Fn(f32, V) -> f32) {
         unroll!(for block in 0..COLS as usize / 8 {
             unroll!(for i in 0..4usize {
                 self.0[block][i] = change(self.0[block][i], values[i / 2]);
             });
         });
+    }
+
+    /// Multiplies each row by its factor. If all the warp's factors are 1, that costs only a vote.
+    #[inline(always)]
+    pub fn scale_rows(&mut self, factors: PerRow) {
+        if warp::vote_ballot((factors[0] != 1.0) | (factors[1] != 1.0)) != 0 {
+            self.map_rows(factors, |element, factor| element * factor);
+        }
     }
 
     /// Combines `start` with this lane's own elements of each row. [`across_lanes`](Self::across_lanes)

@@ -1,7 +1,7 @@
 //! Writes accumulators through shared memory and the copy engine, so that a warp need not wait for them.
 
 use super::accumulator::Accumulator;
-use super::fragment::SIDE;
+use super::fragment::{FragmentA, SIDE};
 use super::layout::{Layout, Ring};
 use super::map::TensorMapMut;
 use super::tile::{Tile, fence_stores};
@@ -50,31 +50,48 @@ pub struct Writer<'a, T: Half> {
 }
 
 impl<T: Half> Writer<'_, T> {
+    /// Sends the later stores to matrix number `index` of the map.
+    #[inline(always)]
+    pub fn choose_matrix(&mut self, index: u32) {
+        self.to.0 = self.to.matrix(index);
+    }
+
     /// Rounds `sums` and starts to write them at `corner`. Elements past the edges are dropped.
     #[inline(always)]
-    pub fn store<const COLS: u32>(&mut self, sums: &Accumulator<COLS>, (row, col): (u32, u32)) {
-        const {
-            assert!(
-                COLS % PANEL_COLS == 0,
-                "a bulk store takes a multiple of 64 columns"
-            )
-        };
-        unroll!(for part in 0..COLS / PANEL_COLS {
-            let panel = self.panels.get(self.used + part);
-            // Only the lane that started a store has one to wait for. It then tells the others.
-            self.to.wait_for_reads::<{ PANELS - 1 }>();
-            warp::sync();
-            unroll!(for j in 0..PANEL_COLS / SIDE {
-                let fragment = sums.fragment(part * (PANEL_COLS / SIDE) + j);
-                fragment.store(panel, (0, j));
-            });
-            fence_stores();
-            warp::sync();
-            if warp::elect() {
-                self.to.start_store((row, col + part * PANEL_COLS), panel);
-            }
+    pub fn store<const COLS: u32>(&mut self, sums: &Accumulator<COLS>, corner: (u32, u32)) {
+        let rounded = sums.rounded();
+        unroll!(for panel in 0..Rounded::<T, COLS>::PANELS {
+            self.store_panel(&rounded, panel, corner);
         });
-        self.used = (self.used + COLS / PANEL_COLS) % PANELS;
+        // Otherwise ptxas takes the lanes to be apart from here on, and uses no uniform registers.
+        warp::sync();
+    }
+
+    /// Does the part of a [`store`](Self::store) from column `64 * panel` on. `panel` is a constant.
+    #[inline(always)]
+    pub fn store_panel<const COLS: u32>(
+        &mut self,
+        sums: &Rounded<T, COLS>,
+        panel: u32,
+        (row, col): (u32, u32),
+    ) {
+        assert!(
+            panel < Rounded::<T, COLS>::PANELS,
+            "the sums have no such panel"
+        );
+        let tile = self.panels.get(self.used);
+        // Only the lane that started a store has one to wait for. It then tells the others.
+        self.to.wait_for_reads::<{ PANELS - 1 }>();
+        warp::sync();
+        unroll!(for j in 0..PANEL_COLS / SIDE {
+            sums.0[(panel * PANEL_COLS / SIDE + j) as usize].store(tile, (0, j));
+        });
+        fence_stores();
+        warp::sync();
+        if warp::elect() {
+            self.to.start_store((row, col + panel * PANEL_COLS), tile);
+        }
+        self.used = (self.used + 1) % PANELS;
     }
 }
 
@@ -82,5 +99,34 @@ impl<T: Half> Drop for Writer<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
         self.to.wait_for_reads::<0>();
+    }
+}
+
+/// An [`Accumulator`]'s sums in half the registers, for a [`Writer`] to store later.
+pub struct Rounded<T, const COLS: u32>([FragmentA<T>; 16]);
+
+impl<T: Half, const COLS: u32> Rounded<T, COLS> {
+    /// All zeros.
+    pub const ZERO: Self = Self([FragmentA::ZERO; 16]);
+
+    /// How many times 64 columns it has.
+    pub const PANELS: u32 = {
+        assert!(
+            COLS % PANEL_COLS == 0,
+            "a bulk store takes a multiple of 64 columns"
+        );
+        COLS / PANEL_COLS
+    };
+}
+
+impl<const COLS: u32> Accumulator<COLS> {
+    /// Rounds all of it, for [`Writer::store_panel`].
+    #[inline(always)]
+    pub fn rounded<T: Half>(&self) -> Rounded<T, COLS> {
+        let mut rounded = Rounded::ZERO;
+        unroll!(for j in 0..COLS / SIDE {
+            rounded.0[j as usize] = self.fragment(j);
+        });
+        rounded
     }
 }

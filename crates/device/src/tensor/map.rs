@@ -32,7 +32,7 @@ pub struct TensorMap<'a, T, const ROWS: u32> {
 }
 
 /// A [`TensorMap`] that a kernel also writes. It has that type's methods too.
-pub struct TensorMapMut<'a, T, const ROWS: u32>(TensorMap<'a, T, ROWS>);
+pub struct TensorMapMut<'a, T, const ROWS: u32>(pub(super) TensorMap<'a, T, ROWS>);
 
 impl<T: Plain, const ROWS: u32> TensorMap<'_, T, ROWS> {
     /// # Safety

@@ -23,7 +23,7 @@ mod tile;
 mod wgmma;
 
 pub use accumulator::{Accumulator, PerRow};
-pub use bulk_store::{BulkStore, Writer};
+pub use bulk_store::{BulkStore, Rounded, Writer};
 pub use fragment::{FragmentA, FragmentB};
 pub use layout::{Layout, Ring, carve, shared_bytes};
 #[doc(hidden)]
