@@ -5,11 +5,13 @@
 //! a number for the thread, whether null means that thread's own stream, and the arguments. The server
 //! answers with requests, of which the last is [`RETURN`].
 
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 #[cfg(not(unix))]
 pub use std::net::TcpStream as Socket;
 #[cfg(unix)]
 pub use std::os::unix::net::UnixStream as Socket;
+use std::thread;
+use std::time::{Duration, Instant};
 
 /// The environment variables that give the server's address, and what a client must first tell it.
 pub const ADDRESS_VARIABLE: &str = "WARPLAB_DRIVER";
@@ -40,6 +42,9 @@ pub const CALL_BACK: u64 = 8;
 /// The answer is the current folder.
 pub const FOLDER: u64 = 9;
 
+/// Waking a thread costs more than a small launch takes, so each side polls this long before it sleeps.
+const POLLING: Duration = Duration::from_micros(300);
+
 pub struct Channel {
     reader: BufReader<Socket>,
     writer: BufWriter<Socket>,
@@ -69,15 +74,30 @@ impl Channel {
         if !self.writer.buffer().is_empty() {
             self.writer.flush()?;
         }
+        if self.reader.buffer().is_empty() {
+            self.poll()?;
+        }
         let mut word = [0; 8];
         self.reader.read_exact(&mut word)?;
         Ok(u64::from_le_bytes(word))
     }
 
+    /// Any other error than an empty socket shows again at the read that follows.
+    fn poll(&mut self) -> io::Result<()> {
+        let start = Instant::now();
+        self.reader.get_ref().set_nonblocking(true)?;
+        while (self.reader.fill_buf()).is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+            && start.elapsed() < POLLING
+        {
+            thread::yield_now();
+        }
+        self.reader.get_ref().set_nonblocking(false)
+    }
+
     pub fn receive_bytes(&mut self, most: u64) -> io::Result<Vec<u8>> {
         let length = self.receive()?;
         if length > most {
-            return Err(io::ErrorKind::InvalidData.into());
+            return Err(ErrorKind::InvalidData.into());
         }
         let mut bytes = vec![0; length as usize];
         self.reader.read_exact(&mut bytes)?;
