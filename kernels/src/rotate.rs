@@ -15,7 +15,7 @@ pub fn rotate(image: Texture2<u8>, turn: [f32; 2], mut turned: View2Mut<u8>) {
     if row < turned.rows() && col < turned.cols() {
         let point = source((row, col), (turned.rows(), turned.cols()), turn);
         // A texture gives a byte as a float from 0 to 1.
-        turned[(row, col)] = (255.0 * image.sample(point.x, point.y) + 0.5) as u8;
+        turned[(row, col)] = image.sample(point.x, point.y).mul_add(255.0, 0.5) as u8;
     }
 }
 
@@ -24,5 +24,10 @@ pub fn rotate(image: Texture2<u8>, turn: [f32; 2], mut turned: View2Mut<u8>) {
 #[inline(always)]
 fn source((row, col): (u32, u32), (rows, cols): (u32, u32), turn: [f32; 2]) -> Vec2 {
     let centre = vec2(cols as f32, rows as f32) / 2.0;
-    centre + Vec2::from(turn).rotate(vec2(col as f32, row as f32) + 0.5 - centre)
+    let (from, [cos, sin]) = (vec2(col as f32, row as f32) + 0.5 - centre, turn);
+    // ptxas may or may not fuse `a * b + c`. With `mul_add`, every device gives the same pixels.
+    vec2(
+        cos.mul_add(from.x, sin.mul_add(-from.y, centre.x)),
+        sin.mul_add(from.x, cos.mul_add(from.y, centre.y)),
+    )
 }

@@ -23,7 +23,7 @@ pub fn rotate_by_hand(image: View2<u8>, turn: [f32; 2], mut turned: View2Mut<u8>
                 false => 0.0,
             }
         };
-        let blend = |a: f32, b: f32, share: f32| a + share * (b - a);
+        let blend = |a: f32, b: f32, share: f32| share.mul_add(b - a, a);
         let top = blend(pixel(0, 0), pixel(0, 1), weight.x);
         let bottom = blend(pixel(1, 0), pixel(1, 1), weight.x);
         turned[(row, col)] = (blend(top, bottom, weight.y) + 0.5) as u8;
