@@ -90,8 +90,8 @@ impl<const RUNS: usize, const THREADS: u32> ThreadTile<RUNS, THREADS> {
 
     #[inline(always)]
     pub fn add_products(&mut self, (from_a, from_b): Factors<RUNS>) {
-        for i in 0..4 * RUNS {
-            for j in 0..8 {
+        unroll!(for i in 0..4 * RUNS {
+            unroll!(for j in 0..8usize {
                 // Back and forth, so that each product shares a factor with the one before.
                 let j = if i % 2 == 0 { j } else { 7 - j };
                 // The order of the columns decides which registers ptxas takes. This one was the fastest.
@@ -99,8 +99,8 @@ impl<const RUNS: usize, const THREADS: u32> ThreadTile<RUNS, THREADS> {
                 let sum = &mut self.sums[i / 4][i % 4][j];
                 // `+=` gives the same instruction, but in registers whose banks conflict more often.
                 *sum = from_a[i / 4][i % 4].mul_add(from_b[j / 4][j % 4], *sum);
-            }
-        }
+            });
+        });
     }
 
     #[inline(always)]
