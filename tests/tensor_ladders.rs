@@ -259,6 +259,22 @@ fn attention_follows_a_maximum_that_keeps_growing_with_compute_90() {
     });
 }
 
+#[test]
+fn attention_takes_values_near_overflow_and_keys_of_minus_infinity_with_compute_90() {
+    // In either order of keys, a later score passes the first maximum by too little to rescale.
+    let size = [1, 384, 8];
+    let (mut keys, mut values) = (vec![bf16::ZERO; 384 * 8], small_integers(384 * 8));
+    keys[200 * 8] = bf16::from_f32(15.0);
+    values[200 * 8] = bf16::from_f32(1e37);
+    keys[100 * 8] = bf16::NEG_INFINITY;
+    let inputs = [vec![bf16::ONE; 384 * 8], keys, values];
+    let request = given(inputs.map(|input| array("bf16", &size, &input)).to_vec());
+    test(PTX, |device| {
+        (attention_rungs(0..6).into_iter())
+            .try_for_each(|entry| expect_right(entry, device, &request))
+    });
+}
+
 /// How many elements fail the check of `checked_as`, if another rung computes them from changed inputs.
 fn wrong_elements(
     device: &Device,

@@ -5,8 +5,8 @@ use kernels::matmul_bf16::bulk_store::{self, matmul_bf16_bulk_store};
 use kernels::matmul_bf16::clusters::{self, matmul_bf16_clusters};
 use kernels::matmul_bf16::deferred::matmul_bf16_deferred;
 use kernels::matmul_bf16::fitted::{
-    self, matmul_bf16_fitted, matmul_bf16_fitted_broad, matmul_bf16_fitted_medium,
-    matmul_bf16_fitted_narrow,
+    self, matmul_bf16_fitted, matmul_bf16_fitted_medium, matmul_bf16_fitted_narrow,
+    matmul_bf16_fitted_three_quarter,
 };
 use kernels::matmul_bf16::mma::{self, matmul_bf16_mma};
 use kernels::matmul_bf16::persistent::matmul_bf16_persistent;
@@ -252,13 +252,13 @@ pub fn launch_deferred(
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Width {
     Wide,
-    Broad,
+    ThreeQuarter,
     Medium,
     Narrow,
 }
 
 impl Width {
-    pub const ALL: [Self; 4] = [Self::Wide, Self::Broad, Self::Medium, Self::Narrow];
+    pub const ALL: [Self; 4] = [Self::Wide, Self::ThreeQuarter, Self::Medium, Self::Narrow];
 
     /// The one with which the busiest multiprocessor has the least to do.
     pub fn fitting(device: &Device, m: usize, n: usize) -> Self {
@@ -270,7 +270,7 @@ impl Width {
     fn time_of_a_tile(self) -> u64 {
         match self {
             Self::Wide => 31,
-            Self::Broad => 24,
+            Self::ThreeQuarter => 24,
             Self::Medium => 16,
             Self::Narrow => 10,
         }
@@ -280,7 +280,9 @@ impl Width {
         let (pair, wide) = (clusters::BLOCKS, fitted::wide_cols(n as u32) as usize);
         match self {
             Self::Wide => Schedule::new(device, [m, wide], COLS, pair, wide < n),
-            Self::Broad => Schedule::new(device, [m, n], fitted::BROAD_COLS, 1, false),
+            Self::ThreeQuarter => {
+                Schedule::new(device, [m, n], fitted::THREE_QUARTER_COLS, 1, false)
+            }
             Self::Medium => Schedule::new(device, [m, n], fitted::MEDIUM_COLS, pair, false),
             Self::Narrow => Schedule::new(device, [m, n], fitted::NARROW_COLS, 1, false),
         }
@@ -290,7 +292,7 @@ impl Width {
 pub fn shape_fitted(device: &Device, m: usize, n: usize, width: Width) -> Shape {
     width.schedule(device, m, n).shape(match width {
         Width::Wide => clusters::SHARED_BYTES,
-        Width::Broad => fitted::BROAD_SHARED_BYTES,
+        Width::ThreeQuarter => fitted::THREE_QUARTER_SHARED_BYTES,
         Width::Medium => fitted::MEDIUM_SHARED_BYTES,
         Width::Narrow => fitted::NARROW_SHARED_BYTES,
     })
@@ -306,7 +308,7 @@ pub fn launch_fitted(
 ) -> Result {
     let kernel = match width {
         Width::Wide => matmul_bf16_fitted,
-        Width::Broad => matmul_bf16_fitted_broad,
+        Width::ThreeQuarter => matmul_bf16_fitted_three_quarter,
         Width::Medium => matmul_bf16_fitted_medium,
         Width::Narrow => matmul_bf16_fitted_narrow,
     };

@@ -117,9 +117,13 @@ impl Array {
             name, dtype, shape, ..
         } = self;
         if *dtype != T::DTYPE {
+            let how = match T::DTYPE {
+                "bf16" => "astype(ml_dtypes.bfloat16)",
+                _ => "astype",
+            };
             return Err(Error::BadInput(format!(
                 "{name} has the dtype {dtype}, and `{kernel}` needs {}: convert it, for example \
-                 with NumPy's `astype`",
+                 with NumPy's `{how}`",
                 T::DTYPE
             )));
         }

@@ -44,10 +44,14 @@ pub const FOLDER: u64 = 9;
 
 /// Waking a thread costs more than a small launch takes, so each side polls this long before it sleeps.
 const POLLING: Duration = Duration::from_micros(300);
+/// On a busy machine, polling gives the core away for milliseconds. So a poll that ran over is
+/// followed by none for this many times as long.
+const PAUSE: u32 = 30;
 
 pub struct Channel {
     reader: BufReader<Socket>,
     writer: BufWriter<Socket>,
+    next_poll: Instant,
 }
 
 impl Channel {
@@ -57,6 +61,7 @@ impl Channel {
         Ok(Self {
             reader: BufReader::new(socket.try_clone()?),
             writer: BufWriter::new(socket),
+            next_poll: Instant::now(),
         })
     }
 
@@ -74,7 +79,7 @@ impl Channel {
         if !self.writer.buffer().is_empty() {
             self.writer.flush()?;
         }
-        if self.reader.buffer().is_empty() {
+        if self.reader.buffer().is_empty() && Instant::now() >= self.next_poll {
             self.poll()?;
         }
         let mut word = [0; 8];
@@ -82,7 +87,7 @@ impl Channel {
         Ok(u64::from_le_bytes(word))
     }
 
-    /// Any other error than an empty socket shows again at the read that follows.
+    /// If the socket is broken, the read that follows fails.
     fn poll(&mut self) -> io::Result<()> {
         let start = Instant::now();
         self.reader.get_ref().set_nonblocking(true)?;
@@ -90,6 +95,9 @@ impl Channel {
             && start.elapsed() < POLLING
         {
             thread::yield_now();
+        }
+        if start.elapsed() >= POLLING {
+            self.next_poll = start + PAUSE * start.elapsed().min(100 * POLLING);
         }
         self.reader.get_ref().set_nonblocking(false)
     }

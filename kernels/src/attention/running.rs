@@ -5,10 +5,10 @@ use core::f32::consts::LOG2_E;
 use warplab_device::fast_exp2;
 use warplab_device::tensor::{Accumulator, PerRow};
 
-/// A row keeps its old maximum until a weight would pass 2 to this power, as in FlashAttention-4. So
-/// most steps have nothing to rescale.
+/// A row keeps its old maximum until a weight would be 2 to this power times that maximum's, as in
+/// FlashAttention-4. So most steps have nothing to rescale. All weights are that much smaller, so none passes 1.
 const SLACK: f32 = 8.0;
-/// If a maximum past this were scaled, its rounding alone could overflow the weights.
+/// Past this, scores are 8 or more apart, and the rounding of a scaled maximum soon overflows the weights.
 const HUGE: f32 = 1e8;
 
 #[derive(Clone, Copy)]
@@ -36,18 +36,18 @@ impl Softmax {
     pub(super) fn weigh<const KEYS: u32>(&mut self, scores: &mut Accumulator<KEYS>) -> PerRow {
         let (old, scale) = (self.max, self.scale);
         let top = Accumulator::<KEYS>::across_lanes(scores.fold_rows(old, f32::max), f32::max);
-        let grown = |row: usize| match (top[row] - old[row]) * scale < SLACK {
-            true => old[row],
-            false => top[row],
+        let grown = |row: usize| {
+            let is_near = ((top[row] - old[row]) * scale < SLACK) & (top[row].abs() < HUGE);
+            if is_near { old[row] } else { top[row] }
         };
         self.max = [grown(0), grown(1)];
         let factor = |row: usize| fast_exp2((old[row] - self.max[row]) * scale);
         let shrink = [factor(0), factor(1)];
 
-        // One multiply-add gives each exponent. Huge scores are too coarse for their scale to matter.
+        // One multiply-add gives each exponent. Huge scores go unscaled, which errs less than their own rounding may.
         let line = |max: f32| {
             let slope = if max.abs() < HUGE { scale } else { 1.0 };
-            (slope, -max * slope)
+            (slope, max.mul_add(-slope, -SLACK))
         };
         scores.map_rows(
             [line(self.max[0]), line(self.max[1])],

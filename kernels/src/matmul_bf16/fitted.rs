@@ -78,17 +78,17 @@ fn edge_tiles(m: u32, n: u32) -> impl Iterator<Item = (u32, u32)> {
 }
 
 /// The columns of a tile of three panels, which a cluster cannot share evenly.
-pub const BROAD_COLS: u32 = 192;
+pub const THREE_QUARTER_COLS: u32 = 192;
 /// A block's dynamic shared memory.
-pub const BROAD_SHARED_BYTES: u32 = shared_bytes::<Shared<BROAD_COLS, STAGES, 1>>();
+pub const THREE_QUARTER_SHARED_BYTES: u32 = shared_bytes::<Shared<THREE_QUARTER_COLS, STAGES, 1>>();
 
 #[kernel(max_threads = 384, min_blocks = 1, compute = 90a)]
-pub fn matmul_bf16_fitted_broad(
+pub fn matmul_bf16_fitted_three_quarter(
     a: TensorMap<bf16, ROWS>,
     b: TensorMap<bf16, DEPTH>,
     c: TensorMapMut<bf16, 16>,
 ) {
-    multiply::<BROAD_COLS, STAGES, 1>(a, b, c);
+    multiply::<THREE_QUARTER_COLS, STAGES, 1>(a, b, c);
 }
 
 /// A narrower stage is smaller, so more of them fit.

@@ -153,7 +153,12 @@ impl<const CAUSAL: bool> Attention<CAUSAL> {
         result.copy_from_slice(&attention::weighted_sum(&weights, values, f64::from));
 
         // A score rounds `dim` times, and its error is a relative one of a weight and of their sum.
-        let longest_key = keys.chunks(dim).map(norm).fold(0.0, f64::max);
+        // An infinite key has no weight, or else makes the result NaN.
+        let lengths = keys
+            .chunks(dim)
+            .map(norm)
+            .filter(|length| length.is_finite());
+        let longest_key = lengths.fold(0.0, f64::max);
         let largest_score = norm(query) * longest_key / (dim as f64).sqrt();
         let roundings = 4.0 * ((dim + 4) as f64 * largest_score + weights.len() as f64);
         // A tensor core takes the weights as `bf16`.

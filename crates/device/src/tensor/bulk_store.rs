@@ -67,7 +67,7 @@ impl<T: Half> Writer<'_, T> {
         warp::sync();
     }
 
-    /// Does the part of a [`store`](Self::store) from column `64 * panel` on. `panel` is a constant.
+    /// Like [`store`](Self::store), for only the 64 columns that start at `64 * panel`. `panel` is a constant.
     #[inline(always)]
     pub fn store_panel<const COLS: u32>(
         &mut self,
@@ -109,7 +109,7 @@ impl<T: Half, const COLS: u32> Rounded<T, COLS> {
     /// All zeros.
     pub const ZERO: Self = Self([FragmentA::ZERO; 16]);
 
-    /// How many times 64 columns it has.
+    /// Its panels of 64 columns.
     pub const PANELS: u32 = {
         assert!(
             COLS % PANEL_COLS == 0,

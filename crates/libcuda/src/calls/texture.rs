@@ -75,8 +75,8 @@ impl Call<'_> {
             3 => (Storage::Pitched, array::format(format)?),
             _ => return Err(Failure::invalid("there is no such type of resource")),
         };
-        let found = self.driver.find(address).map(|(own, at)| (own.start, at));
-        let (start, offset) = found.ok_or_else(|| {
+        let found = (self.driver.find(address)).map(|(own, at)| (own.start, at, own.bytes - at));
+        let (start, offset, room) = found.ok_or_else(|| {
             Failure::invalid("a texture's pointer is not in device memory; was it freed?")
         })?;
         let (extents, pitch) = match storage {
@@ -91,6 +91,18 @@ impl Call<'_> {
             extents,
             pitch,
         };
+        texels.check()?;
+        // NVIDIA's driver makes both of these.
+        if texels.bytes() > room {
+            let note =
+                "a texture reaches past the end of its allocation: check its extents and its pitch";
+            self.session.note(note.to_owned());
+        }
+        if storage == Storage::Pitched && texels.row_bytes() > pitch {
+            let note =
+                "a texture's rows overlap: its pitch counts bytes, and its width counts texels";
+            self.session.note(note.to_owned());
+        }
         Ok((texels, start))
     }
 

@@ -109,12 +109,12 @@ impl Sampling {
         }
     }
 
-    /// CUDA does not define the result of that.
+    /// CUDA does not define what a linear filter makes of integers.
     pub(crate) fn blends_integers(&self, texels: &Texels) -> bool {
         self.filter == Filter::Linear && !texels.format.channel.gives_floats(self.reads_integers)
     }
 
-    /// Refuses a texture that would not do as it says, though a driver makes it.
+    /// Refuses a texture that cannot work as it is described, and says why. A driver is less strict.
     pub fn check(&self, texels: &Texels) -> Result<()> {
         texels.check()?;
         let modes = &self.address_modes[..texels.extents.len()];

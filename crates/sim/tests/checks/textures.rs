@@ -1,6 +1,6 @@
 //! The forms of texture and surface instructions that only other compilers write, and their misuse.
 
-use warplab_sim::{Channel, Kind, Sampling, Severity, Storage, TexelFormat, Texels};
+use warplab_sim::{AddressMode, Channel, Kind, Sampling, Severity, Storage, TexelFormat, Texels};
 
 use crate::kernel::Kernel;
 
@@ -106,6 +106,35 @@ fn an_object_that_does_not_fit_its_instruction_is_a_finding() {
     };
     bytes(true).stays_silent();
     says(bytes(false), Kind::TypeMismatch, "which gives floats");
+}
+
+#[test]
+fn what_a_driver_makes_but_a_gpu_cannot_sample_is_a_finding() {
+    let blended = with(Channel::U32, Some(Sampling::linear()), SAMPLE, "0");
+    let finding = blended.fails(Kind::TypeMismatch, &["tex.2d"]);
+    assert!(finding.help.contains("point filter"));
+
+    // A GPU gives zeros for this.
+    let mut one_slice = texture();
+    one_slice.object.as_mut().unwrap().0.extents = vec![4, 2, 1];
+    one_slice.fails(Kind::TypeMismatch, &["tex.2d"]);
+
+    let mut too_long = texture();
+    too_long.object.as_mut().unwrap().0.pitch = 1 << 16;
+    too_long.fails(Kind::OutOfBounds, &["tex.2d"]);
+}
+
+#[test]
+fn a_line_is_blended_with_the_border_above_it() {
+    let sampling = Sampling {
+        border: [100.0; 4],
+        ..Sampling::linear().with_edges(AddressMode::Border)
+    };
+    // The first texel is 0, and 0x42480000 is 50.
+    let body = "tex.1d.v4.f32.f32 {%x, %y, %z, %w}, [%a, {0f3f000000}];";
+    let mut kernel = with(Channel::F32, Some(sampling), body, "0x42480000");
+    kernel.object.as_mut().unwrap().0.extents = vec![4];
+    kernel.stays_silent();
 }
 
 #[test]
