@@ -28,6 +28,27 @@ fn no_kernel_keeps_an_array_in_local_memory() {
     }
 }
 
+/// Without that exit, ptxas would ignore `setmaxnreg` in every loop that can panic.
+#[test]
+fn an_exit_stands_before_each_trap_of_a_kernel_that_moves_registers() {
+    let kernels = warplab_build::KernelCrate::new(env!("CARGO_MANIFEST_DIR"), "kernels");
+    let mut traps = 0;
+    for (_, ptx) in kernels.unwrap().fresh().unwrap().unwrap().modules {
+        for kernel in warplab_ptx::parse(&ptx).unwrap().kernels() {
+            let statements = kernel.statements(&ptx).unwrap();
+            let instructions = statements.iter().filter_map(|one| one.instruction());
+            let opcodes = Vec::from_iter(instructions.map(|one| one.opcode()));
+            if opcodes.contains(&"setmaxnreg") {
+                for pair in opcodes.windows(2).filter(|pair| pair[1] == "trap") {
+                    assert_eq!(pair[0], "exit", "in {}", kernel.name);
+                    traps += 1;
+                }
+            }
+        }
+    }
+    assert!(traps > 0);
+}
+
 #[test]
 fn rust_cuda_made_all_ptx_that_is_checked_in() {
     let all = warplab_build::KernelCrate::find_all(env!("CARGO_MANIFEST_DIR")).unwrap();

@@ -8,7 +8,7 @@ pub const GPU: &str = "nvptx64-nvidia-cuda";
 
 /// The hash of all that rust-cuda's toolchain is built from. It is written here so that a build
 /// script needs none of those sources. `warplab-toolchain` refuses to set up if the two differ.
-pub const TOOLCHAIN: &str = "5758419392f3c744";
+pub const TOOLCHAIN: &str = "74757b29bfc95106";
 
 /// Raise this when compile/ or postprocess/ makes other PTX from the same sources and the same toolchain.
 pub const COMPILE_REVISION: &str = "9";

@@ -1,6 +1,6 @@
 //! `f16` and `bf16` with the card's own instructions.
 //!
-//! The `half` crate's methods and operators compute in software, which takes tens of instructions.
+//! The `half` crate's operators go through `f32`, one value at a time, and it rounds to `bf16` in software.
 
 #[cfg(target_os = "cuda")]
 use core::arch::asm;

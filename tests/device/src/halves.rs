@@ -47,6 +47,31 @@ fn a_conversion_rounds_to_the_nearest_even() {
     check_conversions::<bf16>();
 }
 
+#[test]
+fn the_half_crates_conversions_of_f16_take_an_instruction_each() {
+    let values = [
+        1.0 + 3.0 / 2048.0,
+        -0.1,
+        255.9,
+        256.0,
+        3e-4,
+        1e-40,
+        f32::NAN,
+    ];
+    // The first gives another result if the product is not rounded before the difference.
+    let results = values
+        .map(f16::from_f32)
+        .map(|x| (x * x - f16::ONE).to_f32());
+    test(PTX, |device| {
+        let mut output = device.output(values.len())?;
+        let arguments = (&device.upload(&values)?, &mut output);
+        let outcome = device.launch(square_less_one, Shape::new(1, values.len()), arguments)?;
+        output.check(&results)?;
+        // In software, one conversion alone takes more.
+        outcome.check_each_line("few instructions", |line| line.warp_instructions < 16)
+    });
+}
+
 fn check_pairs<T: Half + Number>()
 where
     PairArithmeticKernel<T>: Instance,

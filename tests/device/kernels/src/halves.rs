@@ -10,6 +10,15 @@ pub fn round_trip<T: Half>(values: View1<f32>, mut narrow: View1Mut<T>, mut wide
     (narrow[t], wide[t]) = (rounded, rounded.widen());
 }
 
+/// With the `half` crate's own methods and operators.
+#[kernel]
+pub fn square_less_one(values: View1<f32>, mut results: View1Mut<f32>) {
+    let t = thread::thread_idx().x;
+    let rounded = f16::from_f32(values[t]);
+    let result = (rounded * rounded - f16::ONE).to_f32();
+    results[t] = result;
+}
+
 /// Each pair's sum, difference, product, `a * b + a`, and the sum of `a` over the warp.
 #[kernel(compute = 80, instances = [<f16>, <bf16>])]
 pub fn pair_arithmetic<T: Half>(a: View1<T>, b: View1<T>, mut out: View1Mut<[Pair<T>; 5]>) {

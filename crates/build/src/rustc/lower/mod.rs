@@ -5,6 +5,7 @@ mod calls;
 mod copies;
 mod entries;
 mod floats;
+mod halves;
 mod lines;
 mod panics;
 mod pass;
@@ -37,7 +38,13 @@ pub fn families(mut module: Module, root: &Path, split: bool) -> Result<(Vec<Fam
     let mut arrays = shared::Arrays::new(root);
     rewrite(&mut module, |line, context| arrays.lower(line, context));
     statics.extend(arrays.statics);
-    for pass in [panics::lower, atomics::lower, floats::lower, calls::lower] {
+    for pass in [
+        panics::lower,
+        atomics::lower,
+        floats::lower,
+        halves::lower,
+        calls::lower,
+    ] {
         rewrite(&mut module, pass);
     }
     calls::lower_heads(&mut module);

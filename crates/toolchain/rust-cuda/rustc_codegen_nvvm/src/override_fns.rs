@@ -1,6 +1,6 @@
 //! Functions for overriding certain functions in certain crates with special
-//! codegen-builtin methods. Currently the only use for this is overriding libm functions
-//! with libdevice intrinsics (which are much faster and smaller).
+//! codegen-builtin methods. Currently this is used for overriding libm functions
+//! with libdevice intrinsics (which are much faster and smaller), and half's conversions.
 
 use crate::{builder::Builder, context::CodegenCx, llvm};
 use rustc_codegen_ssa::traits::{BaseTypeCodegenMethods, BuilderMethods};
@@ -11,12 +11,32 @@ use rustc_middle::ty::{Instance, TyCtxt};
 pub(crate) fn define_or_override_fn<'ll, 'tcx>(func: Instance<'tcx>, cx: &CodegenCx<'ll, 'tcx>) {
     if crate::shared::is_array_at(cx, func) {
         crate::shared::define_array_at(cx, func);
+    } else if let Some((intrinsic, result)) = half_conversion(func, cx) {
+        let llfn = cx.get_fn(func);
+        let mut bx = Builder::build(cx, Builder::append_block(cx, llfn, "start"));
+        let converted = bx.call_by_name(intrinsic, &llvm::get_params(llfn), result);
+        bx.ret(converted);
     } else if should_override(func, cx) {
         override_libm_function(func, cx);
     } else {
         // With no product fused into a sum, libm gives the same bits as on a CPU.
         cx.rounds_products.set(is_in_libm(cx.tcx, func.def_id()));
         rustc_codegen_ssa::mir::codegen_mir::<Builder<'_, '_, '_>>(cx, func);
+    }
+}
+
+/// The intrinsic that replaces one of the `half` crate's conversions of an `f16`, and its result's type.
+/// That crate's operators rest on these two.
+fn half_conversion<'ll, 'tcx>(
+    func: Instance<'tcx>,
+    cx: &CodegenCx<'ll, 'tcx>,
+) -> Option<(&'static str, &'ll llvm::Type)> {
+    let name = cx.tcx.opt_item_name(func.def_id())?;
+    let krate = cx.tcx.crate_name(func.def_id().krate);
+    match (krate.as_str(), name.as_str()) {
+        ("half", "f16_to_f32_fallback") => Some(("llvm.convert.from.fp16.f32", cx.type_f32())),
+        ("half", "f32_to_f16_fallback") => Some(("llvm.convert.to.fp16.f32", cx.type_i16())),
+        _ => None,
     }
 }
 
