@@ -88,8 +88,9 @@ pub fn baseline_title(row: &Row) -> &'static str {
 
 /// A bar for each rung, and one for the baseline. There is at least one rung.
 pub fn ladder(rungs: &[&Row], device: &str) -> String {
-    const LEFT: f64 = 200.0;
-    const LONGEST: f64 = 420.0;
+    // Room for the longest name of a rung.
+    const LEFT: f64 = 230.0;
+    const LONGEST: f64 = 390.0;
     const TOP: f64 = 74.0;
     const STEP: f64 = 30.0;
     let top = rungs[rungs.len() - 1];
