@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use warplab_catalogue::{Request, Values};
+use warplab_catalogue::{Request, Size, Values};
 use warplab_ptx::{Function, Instruction, Module, StatementKind};
 use warplab_runtime::{Device, Options, Ptx};
 use xxhash_rust::xxh3::xxh3_64;
@@ -37,11 +37,14 @@ pub fn run(repository: &Path, options: &Options) -> Result<Vec<(Probe, Observed)
         let exact_sums = about
             .is_long_sum
             .then_some(("integers", Values::SmallIntegers));
+        // It chooses a kernel by the number of multiprocessors. For one narrow tile, all devices choose alike.
+        let size = (about.name == "matmul_bf16_fitted").then(|| Size(vec![120, 56, 104]));
         for (label, values) in [("random", Values::Any)].into_iter().chain(exact_sums) {
             let run = entry.run_once(
                 &device,
                 &Request {
                     values,
+                    size: size.clone(),
                     ..Request::default()
                 },
             )?;
