@@ -11,7 +11,7 @@ pub const GPU: &str = "nvptx64-nvidia-cuda";
 pub const TOOLCHAIN: &str = "74757b29bfc95106";
 
 /// Raise this when compile/ or postprocess/ makes other PTX from the same sources and the same toolchain.
-pub const COMPILE_REVISION: &str = "9";
+pub const COMPILE_REVISION: &str = "10";
 
 /// Raise this when rustc/ makes other PTX from the same sources.
-pub const RUSTC_REVISION: &str = "4";
+pub const RUSTC_REVISION: &str = "5";
