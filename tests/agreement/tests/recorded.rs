@@ -60,19 +60,24 @@ fn tensor_forms_agree_and_raise_no_false_alarm() {
     assert_agree(&*TENSOR_FORMS, &options(Sim, true));
 }
 
-#[test]
-fn pipelines_agree_and_raise_no_false_alarm() {
-    assert_agree(&*PIPELINES, &options(Sim, false));
+/// Unchecked, and then checked under three schedules.
+fn assert_always_agree(cases: &[Case]) {
+    assert_agree(cases, &options(Sim, false));
     for seed in 0..=2 {
         let mut options = options(Sim, true);
         options.sim.seed = seed;
-        assert_agree(&*PIPELINES, &options);
+        assert_agree(cases, &options);
     }
 }
 
 #[test]
+fn pipelines_agree_and_raise_no_false_alarm() {
+    assert_always_agree(&PIPELINES);
+}
+
+#[test]
 fn textures_agree_and_raise_no_false_alarm() {
-    assert_agree(&*TEXTURES, &options(Sim, true));
+    assert_always_agree(&TEXTURES);
 }
 
 #[test]
