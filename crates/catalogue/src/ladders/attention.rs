@@ -116,6 +116,7 @@ impl<const CAUSAL: bool> Attention<CAUSAL> {
     fn expected(size: &[usize], inputs: &[Vec<bf16>], step: usize) -> Expected<bf16> {
         let ([heads, length, dim], len) = (three(size), inputs[0].len());
         let (mut result, mut tolerances) = (vec![0.0; len], vec![f64::INFINITY; len]);
+        let key_norms = &Vec::from_iter(inputs[1].chunks(dim.max(1)).map(norm));
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let share = (heads.div_ceil(cores) * length * dim).max(1);
         thread::scope(|scope| {
@@ -126,7 +127,7 @@ impl<const CAUSAL: bool> Attention<CAUSAL> {
                 scope.spawn(move || {
                     for (row, (result, tolerances)) in rows {
                         if row % step == 0 || (row + 1) % length == 0 {
-                            Self::expect_row(size, inputs, row, result, tolerances);
+                            Self::expect_row(size, inputs, key_norms, row, result, tolerances);
                         }
                     }
                 });
@@ -139,6 +140,7 @@ impl<const CAUSAL: bool> Attention<CAUSAL> {
     fn expect_row(
         size: &[usize],
         inputs: &[Vec<bf16>],
+        key_norms: &[f64],
         row: usize,
         result: &mut [f64],
         tolerances: &mut [f64],
@@ -154,11 +156,8 @@ impl<const CAUSAL: bool> Attention<CAUSAL> {
 
         // A score rounds `dim` times, and its error is a relative one of a weight and of their sum.
         // An infinite key has no weight, or else makes the result NaN.
-        let lengths = keys
-            .chunks(dim)
-            .map(norm)
-            .filter(|length| length.is_finite());
-        let longest_key = lengths.fold(0.0, f64::max);
+        let norms = key_norms[head * length..][..weights.len()].iter().copied();
+        let longest_key = norms.filter(|norm| norm.is_finite()).fold(0.0, f64::max);
         let largest_score = norm(query) * longest_key / (dim as f64).sqrt();
         let roundings = 4.0 * ((dim + 4) as f64 * largest_score + weights.len() as f64);
         // A tensor core takes the weights as `bf16`.
